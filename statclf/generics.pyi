@@ -22,6 +22,7 @@ from statclf.inputs.accepted import Env
 from statclf.inputs.accepted import FrameLike
 from statclf.inputs.accepted import Functions
 from statclf.inputs.accepted import MatrixLike
+from statclf.inputs.accepted import NaAction
 from statclf.inputs.accepted import NewData
 from statclf.inputs.accepted import Numbers
 from statclf.inputs.accepted import PerLabel
@@ -73,6 +74,8 @@ from statclf.models.regression.summary_parts import RegressionSummary
 from statclf.models.subsets.subsets_fit import OneId
 from statclf.models.subsets.subsets_fit import SubsetsFit
 from statclf.models.subsets.subsets_fit import SubsetsSummary
+from statclf.packages.caret.dummies import DummyVars
+from statclf.packages.caret.preprocess import PreProcess
 from statclf.printing.printout import Printout
 from statclf.saving.loaded_model import LoadedModel
 from statclf.saving.loaded_model import LoadedPrediction
@@ -204,9 +207,15 @@ def predict(object: NormalClassesFit, newdata: NewData | None=None, *, type: str
 @overload
 def predict(object: Prcomp, newdata: NewData | None=None) -> pd.DataFrame: ...
 @overload
+def predict(object: PreProcess, newdata: np.ndarray) -> np.ndarray: ...
+@overload
+def predict(object: PreProcess, newdata: MatrixLike) -> pd.DataFrame: ...
+@overload
 def predict(object: SubsetsFit, newdata: NewData | None=None, id: OneId=..., *, unseen: str='error') -> pd.Series: ...
 @overload
 def predict(object: SubsetsFit, newdata: NewData | None=None, id: VectorLike=..., *, unseen: str='error') -> pd.Series | list[pd.Series]: ...
+@overload
+def predict(object: DummyVars, newdata: NewData, na_action: NaAction='na.pass') -> pd.DataFrame: ...
 @overload
 def predict(object: _Has_predict[_Arguments, _Result], /, *args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Result: ...
 

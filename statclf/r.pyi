@@ -348,6 +348,7 @@ from statclf.evaluation.losses import zero_one_loss as zero_one_loss
 from statclf.evaluation.probabilities import brier as brier
 from statclf.evaluation.probabilities import calibration as calibration
 from statclf.evaluation.probabilities import pr_curve as pr_curve
+from statclf.evaluation.r_squared import R2 as R2
 from statclf.evaluation.roc import auc as auc
 from statclf.evaluation.roc import roc as roc
 from statclf.evaluation.roc_coordinates import coords as coords
@@ -432,7 +433,6 @@ from statclf.models.components.regression import pcr as pcr
 from statclf.models.components.regression import plsr as plsr
 from statclf.models.components.validation import explvar as explvar
 from statclf.models.components.validation import MSEP as MSEP
-from statclf.models.components.validation import R2 as R2
 from statclf.models.components.validation import RMSEP as RMSEP
 from statclf.models.core.planes import boundary as boundary
 from statclf.models.descent.logistic_gd import logistic_gd as logistic_gd
@@ -466,10 +466,22 @@ from statclf.models.regression.lm import lm as lm
 from statclf.models.regression.multinom import multinom as multinom
 from statclf.models.regression.polr import polr as polr
 from statclf.models.subsets.regsubsets import regsubsets as regsubsets
+from statclf.packages.caret.dummies import dummyVars as dummyVars
+from statclf.packages.caret.filters import nearZeroVar as nearZeroVar
 from statclf.packages.caret.partitions import createDataPartition as createDataPartition
 from statclf.packages.caret.partitions import createFolds as createFolds
 from statclf.packages.caret.partitions import createMultiFolds as createMultiFolds
 from statclf.packages.caret.partitions import createResample as createResample
+from statclf.packages.caret.preprocess import preProcess as preProcess
+from statclf.packages.caret.scores import defaultSummary as defaultSummary
+from statclf.packages.caret.scores import MAE as MAE
+from statclf.packages.caret.scores import negPredValue as negPredValue
+from statclf.packages.caret.scores import posPredValue as posPredValue
+from statclf.packages.caret.scores import postResample as postResample
+from statclf.packages.caret.scores import RMSE as RMSE
+from statclf.packages.caret.scores import sensitivity as sensitivity
+from statclf.packages.caret.scores import specificity as specificity
+from statclf.packages.caret.scores import twoClassSummary as twoClassSummary
 from statclf.plots.boundary import plot_boundary as plot_boundary
 from statclf.plots.box_cox import boxcox as boxcox
 from statclf.plots.coefficients import plot_coef as plot_coef
@@ -1691,70 +1703,72 @@ def plot(x: object, *args: object, like_r: bool = False, **kwargs: object) -> An
 
 __all__ = [
     "ALL", "MISSING", "NA", "Inf", "NaN", "pi", "letters", "LETTERS", "month_name", "month_abb", "AIC", "Anova", "BIC",
-    "ConvergenceWarning", "Filter", "Gamma", "IQR", "MSEP", "Map", "NCOL", "NROW", "Negate", "R2", "RMSEP", "RNGkind",
-    "RNGversion", "RankWarning", "Reduce", "RowNumbers", "SeparationWarning", "StatclfError", "StatclfWarning",
-    "Sys_Date", "Sys_getenv", "Sys_sleep", "Sys_time", "TukeyHSD", "UnsupportedError", "abline", "abs_", "accuracy",
-    "acos", "acosh", "add1", "addNA", "addmargins", "adjustcolor", "aggregate", "alias", "all_", "all_equal",
-    "all_vars", "and_", "anova", "anyDuplicated", "anyNA", "any_", "aov", "append", "apply", "approx", "array",
-    "arrows", "as_Date", "as_aov", "as_character", "as_columns", "as_data_frame", "as_data_frame_matrix", "as_factor",
-    "as_formula", "as_integer", "as_list", "as_logical", "as_matrix", "as_numeric", "as_ordered", "as_sparse",
-    "as_table", "as_vector", "asin", "asinh", "at_least", "at_most", "atan", "atan2", "atanh", "attr", "attributes",
-    "auc", "augment", "ave", "avg_comparisons", "avg_predictions", "avg_slopes", "axis", "bag_of_words", "barplot",
-    "bartlett_test", "basename", "binom_test", "binomial", "biplot", "boot", "boot_ci", "boundary", "box", "boxcox",
-    "boxplot", "bptest", "brewer_pal", "brier", "bs", "bw_SJ", "bw_nrd", "bw_nrd0", "by", "c", "calibration", "cat",
-    "caught", "cbind", "cbind_data_frame", "ceiling", "chisq_test", "chol", "chol2inv", "choose", "ci_auc", "class_",
-    "coef", "coefci", "coeftest", "col", "col2rgb", "colMeans", "colSums", "colnames", "colorRampPalette", "colors",
-    "column_of", "column_or", "combn", "complete_cases", "conditionMessage", "confint", "confint_default",
+    "ConvergenceWarning", "Filter", "Gamma", "IQR", "MAE", "MSEP", "Map", "NCOL", "NROW", "Negate", "R2", "RMSE",
+    "RMSEP", "RNGkind", "RNGversion", "RankWarning", "Reduce", "RowNumbers", "SeparationWarning", "StatclfError",
+    "StatclfWarning", "Sys_Date", "Sys_getenv", "Sys_sleep", "Sys_time", "TukeyHSD", "UnsupportedError", "abline",
+    "abs_", "accuracy", "acos", "acosh", "add1", "addNA", "addmargins", "adjustcolor", "aggregate", "alias", "all_",
+    "all_equal", "all_vars", "and_", "anova", "anyDuplicated", "anyNA", "any_", "aov", "append", "apply", "approx",
+    "array", "arrows", "as_Date", "as_aov", "as_character", "as_columns", "as_data_frame", "as_data_frame_matrix",
+    "as_factor", "as_formula", "as_integer", "as_list", "as_logical", "as_matrix", "as_numeric", "as_ordered",
+    "as_sparse", "as_table", "as_vector", "asin", "asinh", "at_least", "at_most", "atan", "atan2", "atanh", "attr",
+    "attributes", "auc", "augment", "ave", "avg_comparisons", "avg_predictions", "avg_slopes", "axis", "bag_of_words",
+    "barplot", "bartlett_test", "basename", "binom_test", "binomial", "biplot", "boot", "boot_ci", "boundary", "box",
+    "boxcox", "boxplot", "bptest", "brewer_pal", "brier", "bs", "bw_SJ", "bw_nrd", "bw_nrd0", "by", "c", "calibration",
+    "cat", "caught", "cbind", "cbind_data_frame", "ceiling", "chisq_test", "chol", "chol2inv", "choose", "ci_auc",
+    "class_", "coef", "coefci", "coeftest", "col", "col2rgb", "colMeans", "colSums", "colnames", "colorRampPalette",
+    "colors", "column_of", "column_or", "combn", "complete_cases", "conditionMessage", "confint", "confint_default",
     "confusionMatrix", "contour", "contr_helmert", "contr_sum", "contr_treatment", "contrasts", "cooks_distance",
     "coords", "cor", "cor_test", "corrplot", "cos", "cosh", "counting", "cov", "cov2cor", "createDataPartition",
     "createFolds", "createMultiFolds", "createResample", "cross_entropy", "cross_validate", "crossprod", "cummax",
     "cummin", "cumprod", "cumsum", "curve", "cut", "cv_glm", "cv_glmnet", "data", "data_frame", "data_matrix", "dbeta",
-    "dbinom", "dcauchy", "dchisq", "density", "det", "dev_off", "deviance", "dexp", "df", "df_residual", "dfbeta",
-    "dfbetas", "dffits", "dgamma", "dgeom", "dhyper", "diag", "diff", "difftime", "dim", "dimnames", "dir_create",
-    "dir_exists", "dirname", "discriminants", "dist", "divide", "dlnorm", "dlogis", "dnbinom", "dnorm", "do_call",
-    "dollar", "dpois", "drop", "drop1", "droplevels", "dt", "dunif", "duplicated", "dweibull", "dwtest", "ecdf", "echo",
-    "eigen", "element1", "endsWith", "equal", "errors_allowed", "exp", "expand_grid", "explvar", "expm1", "extractAIC",
-    "f1", "factor", "factorial", "file_exists", "file_path", "filter_", "filter_features", "findInterval",
-    "fisher_test", "fitted", "fivenum", "floor", "formatC", "format_", "format_pval", "formula", "formula_parts",
-    "ftable", "gamma", "gaussian", "gaussian_classes", "gaussian_mixture", "getOption", "getwd", "gl", "glance", "glm",
-    "glm_nb", "glmnet", "graphics_off", "gray", "gray_colors", "greater", "grep", "grepl", "grid", "gsub", "hatvalues",
-    "head", "heat_colors", "here", "hidden_output", "hist", "holds", "identical", "if_else", "ifelse", "image",
-    "index1", "inherits", "integers", "interaction", "interaction_plot", "intersect", "inverse_gaussian", "isFALSE",
-    "isTRUE", "is_", "is_atomic", "is_case", "is_character", "is_data_frame", "is_double", "is_factor", "is_finite",
-    "is_function", "is_in", "is_infinite", "is_integer", "is_list", "is_logical", "is_matrix", "is_na", "is_nan",
-    "is_null", "is_numeric", "is_ordered", "is_table", "is_vector", "jitter", "kable", "knn", "knn_cv", "knn_model",
-    "kruskal_test", "ks_test", "lapply", "layout", "lda", "legend", "length", "lengths", "less", "levels", "leveneTest",
-    "lgamma", "linearHypothesis", "lines", "list_", "list_files", "lm", "lm_influence", "load", "load_model", "log",
-    "log10", "log1p", "log2", "logLik", "logb", "logistic_gd", "logistic_loss", "lower_tri", "lowess", "lrtest", "mad",
-    "mahalanobis", "make_names", "mapply", "margin_table", "match", "match_arg", "matched_text", "matlines", "matplot",
-    "matrix", "matrix_product", "max_", "max_col", "mcnemar_test", "mean", "median", "merge", "message", "method_for",
-    "min_", "minus", "mode", "model_frame", "model_matrix", "model_response", "months", "mosaicplot", "mtext",
-    "multinom", "mvrnorm", "na_omit", "naiveBayes", "names", "nchar", "ncol", "ncvTest", "negative",
-    "negative_binomial", "nlevels", "nobs", "normalizePath", "not_", "not_ported", "nrow", "ns", "numeric", "optim",
-    "optimize", "options", "or_", "order", "ordered", "outer", "p_adjust", "pairs", "palette", "par", "paste", "paste0",
-    "pbeta", "pbinom", "pcauchy", "pchisq", "pcr", "pdf", "perceptron", "persp", "pexp", "pf", "pgamma", "pgeom",
-    "phyper", "pie", "plnorm", "plogis", "plot", "plot_boundary", "plot_coef", "plot_effect", "plot_images", "plot_new",
-    "plsr", "plus", "pmax", "pmin", "pnbinom", "png", "pnorm", "points", "poisson", "polr", "poly", "polygon", "port",
-    "power", "ppois", "pr_curve", "prcomp", "precision", "predict", "prettyNum", "printCoefmat", "printed", "proc_time",
-    "prod", "prop_table", "prop_test", "pseudo_r2", "pt", "punif", "pweibull", "qbeta", "qbinom", "qcauchy", "qchisq",
-    "qda", "qexp", "qf", "qgamma", "qgeom", "qhyper", "qlnorm", "qlogis", "qnbinom", "qnorm", "qpois", "qqline",
-    "qqnorm", "qt", "quantile", "quasibinomial", "quasipoisson", "quit_", "qunif", "quotient", "qweibull", "r_integer",
-    "rainbow", "raising_warnings", "range_", "rank", "rbeta", "rbind", "rbind_data_frame", "rbinom", "rcauchy",
-    "rchisq", "readLines", "readRDS", "read_csv", "read_csv2", "read_delim", "read_delim2", "read_table", "recall",
-    "rect", "reformulate", "regexpr", "regsubsets", "relevel", "remainder", "reorder", "rep", "rep_len", "replace1",
-    "replace_element1", "replace_values", "replicate", "residuals", "rev", "rexp", "rf", "rgamma", "rgb", "rgeom",
-    "rle", "rlnorm", "rlogis", "rnbinom", "rnorm", "roc", "roc_test", "round_", "row", "rowMeans", "rowSums",
-    "row_selector", "rownames", "rows", "rowsum", "rpois", "rprint", "rstandard", "rstudent", "rt", "rug", "runif",
-    "rweibull", "sample", "sample_split", "sapply", "save", "saveRDS", "save_model", "scale", "scale_with_attributes",
-    "sd", "segments", "select_features", "seq", "seq_Date", "seq_along", "seq_len", "setNames", "set_class",
-    "set_colnames", "set_diag", "set_dim", "set_dimnames", "set_levels", "set_rownames", "set_seed", "setdiff",
-    "setequal", "setwd", "shapiro_test", "sigma", "sigmoid", "sign", "signif", "simulate", "sin", "sinh", "skipped",
-    "softmax", "solve", "sort", "split", "sprintf", "sqrt", "stack", "startsWith", "step", "stepAIC", "stop",
-    "stopifnot", "str_", "stripchart", "strrep", "strsplit", "sub", "subset", "substr", "substring", "sum_", "summary",
-    "summary_lm", "svd", "sweep", "t", "t_test", "table", "tabulate", "tail", "tan", "tanh", "tapply", "tcrossprod",
-    "tempdir", "tempfile_", "terms", "terrain_colors", "text", "tidy", "times", "title", "toString", "tolower",
-    "topo_colors", "toupper", "trimws", "trunc", "typeof", "unclass", "unclassed", "unequal", "union", "unique",
-    "unlist", "unname", "update", "upper_tri", "validationplot", "values_of", "var", "var_test", "vcov", "vcovCL",
-    "vcovHC", "vector", "vif", "warning", "weekdays", "weighted_mean", "which", "which_max", "which_min", "wilcox_test",
-    "with_unit", "workspace", "writeLines", "write_csv", "write_csv2", "write_table", "xor", "xtabs", "zero_one_loss",
+    "dbinom", "dcauchy", "dchisq", "defaultSummary", "density", "det", "dev_off", "deviance", "dexp", "df",
+    "df_residual", "dfbeta", "dfbetas", "dffits", "dgamma", "dgeom", "dhyper", "diag", "diff", "difftime", "dim",
+    "dimnames", "dir_create", "dir_exists", "dirname", "discriminants", "dist", "divide", "dlnorm", "dlogis", "dnbinom",
+    "dnorm", "do_call", "dollar", "dpois", "drop", "drop1", "droplevels", "dt", "dummyVars", "dunif", "duplicated",
+    "dweibull", "dwtest", "ecdf", "echo", "eigen", "element1", "endsWith", "equal", "errors_allowed", "exp",
+    "expand_grid", "explvar", "expm1", "extractAIC", "f1", "factor", "factorial", "file_exists", "file_path", "filter_",
+    "filter_features", "findInterval", "fisher_test", "fitted", "fivenum", "floor", "formatC", "format_", "format_pval",
+    "formula", "formula_parts", "ftable", "gamma", "gaussian", "gaussian_classes", "gaussian_mixture", "getOption",
+    "getwd", "gl", "glance", "glm", "glm_nb", "glmnet", "graphics_off", "gray", "gray_colors", "greater", "grep",
+    "grepl", "grid", "gsub", "hatvalues", "head", "heat_colors", "here", "hidden_output", "hist", "holds", "identical",
+    "if_else", "ifelse", "image", "index1", "inherits", "integers", "interaction", "interaction_plot", "intersect",
+    "inverse_gaussian", "isFALSE", "isTRUE", "is_", "is_atomic", "is_case", "is_character", "is_data_frame",
+    "is_double", "is_factor", "is_finite", "is_function", "is_in", "is_infinite", "is_integer", "is_list", "is_logical",
+    "is_matrix", "is_na", "is_nan", "is_null", "is_numeric", "is_ordered", "is_table", "is_vector", "jitter", "kable",
+    "knn", "knn_cv", "knn_model", "kruskal_test", "ks_test", "lapply", "layout", "lda", "legend", "length", "lengths",
+    "less", "levels", "leveneTest", "lgamma", "linearHypothesis", "lines", "list_", "list_files", "lm", "lm_influence",
+    "load", "load_model", "log", "log10", "log1p", "log2", "logLik", "logb", "logistic_gd", "logistic_loss",
+    "lower_tri", "lowess", "lrtest", "mad", "mahalanobis", "make_names", "mapply", "margin_table", "match", "match_arg",
+    "matched_text", "matlines", "matplot", "matrix", "matrix_product", "max_", "max_col", "mcnemar_test", "mean",
+    "median", "merge", "message", "method_for", "min_", "minus", "mode", "model_frame", "model_matrix",
+    "model_response", "months", "mosaicplot", "mtext", "multinom", "mvrnorm", "na_omit", "naiveBayes", "names", "nchar",
+    "ncol", "ncvTest", "nearZeroVar", "negPredValue", "negative", "negative_binomial", "nlevels", "nobs",
+    "normalizePath", "not_", "not_ported", "nrow", "ns", "numeric", "optim", "optimize", "options", "or_", "order",
+    "ordered", "outer", "p_adjust", "pairs", "palette", "par", "paste", "paste0", "pbeta", "pbinom", "pcauchy",
+    "pchisq", "pcr", "pdf", "perceptron", "persp", "pexp", "pf", "pgamma", "pgeom", "phyper", "pie", "plnorm", "plogis",
+    "plot", "plot_boundary", "plot_coef", "plot_effect", "plot_images", "plot_new", "plsr", "plus", "pmax", "pmin",
+    "pnbinom", "png", "pnorm", "points", "poisson", "polr", "poly", "polygon", "port", "posPredValue", "postResample",
+    "power", "ppois", "pr_curve", "prcomp", "preProcess", "precision", "predict", "prettyNum", "printCoefmat",
+    "printed", "proc_time", "prod", "prop_table", "prop_test", "pseudo_r2", "pt", "punif", "pweibull", "qbeta",
+    "qbinom", "qcauchy", "qchisq", "qda", "qexp", "qf", "qgamma", "qgeom", "qhyper", "qlnorm", "qlogis", "qnbinom",
+    "qnorm", "qpois", "qqline", "qqnorm", "qt", "quantile", "quasibinomial", "quasipoisson", "quit_", "qunif",
+    "quotient", "qweibull", "r_integer", "rainbow", "raising_warnings", "range_", "rank", "rbeta", "rbind",
+    "rbind_data_frame", "rbinom", "rcauchy", "rchisq", "readLines", "readRDS", "read_csv", "read_csv2", "read_delim",
+    "read_delim2", "read_table", "recall", "rect", "reformulate", "regexpr", "regsubsets", "relevel", "remainder",
+    "reorder", "rep", "rep_len", "replace1", "replace_element1", "replace_values", "replicate", "residuals", "rev",
+    "rexp", "rf", "rgamma", "rgb", "rgeom", "rle", "rlnorm", "rlogis", "rnbinom", "rnorm", "roc", "roc_test", "round_",
+    "row", "rowMeans", "rowSums", "row_selector", "rownames", "rows", "rowsum", "rpois", "rprint", "rstandard",
+    "rstudent", "rt", "rug", "runif", "rweibull", "sample", "sample_split", "sapply", "save", "saveRDS", "save_model",
+    "scale", "scale_with_attributes", "sd", "segments", "select_features", "sensitivity", "seq", "seq_Date",
+    "seq_along", "seq_len", "setNames", "set_class", "set_colnames", "set_diag", "set_dim", "set_dimnames",
+    "set_levels", "set_rownames", "set_seed", "setdiff", "setequal", "setwd", "shapiro_test", "sigma", "sigmoid",
+    "sign", "signif", "simulate", "sin", "sinh", "skipped", "softmax", "solve", "sort", "specificity", "split",
+    "sprintf", "sqrt", "stack", "startsWith", "step", "stepAIC", "stop", "stopifnot", "str_", "stripchart", "strrep",
+    "strsplit", "sub", "subset", "substr", "substring", "sum_", "summary", "summary_lm", "svd", "sweep", "t", "t_test",
+    "table", "tabulate", "tail", "tan", "tanh", "tapply", "tcrossprod", "tempdir", "tempfile_", "terms",
+    "terrain_colors", "text", "tidy", "times", "title", "toString", "tolower", "topo_colors", "toupper", "trimws",
+    "trunc", "twoClassSummary", "typeof", "unclass", "unclassed", "unequal", "union", "unique", "unlist", "unname",
+    "update", "upper_tri", "validationplot", "values_of", "var", "var_test", "vcov", "vcovCL", "vcovHC", "vector",
+    "vif", "warning", "weekdays", "weighted_mean", "which", "which_max", "which_min", "wilcox_test", "with_unit",
+    "workspace", "writeLines", "write_csv", "write_csv2", "write_table", "xor", "xtabs", "zero_one_loss",
 ]

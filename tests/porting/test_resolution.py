@@ -45,7 +45,7 @@ def test_a_function_that_statclf_lacks_is_refused_by_its_package(script, reason)
 @pytest.mark.parametrize(
     ("script", "python"),
     [
-        ("library(caret); library(pls); R2(1:3, obs = 3:1)", "rprint(R2(seq(1, 3), obs=seq(3, 1)))"),
+        ("library(caret); library(pls); R2(1:3, obs = 3:1)", "rprint(R2(integers(1, 3), obs=integers(3, 1)))"),
         ("library(MASS); library(dplyr); select(iris, 1)", "rprint(select(iris, 1))"),
         ("library(MLmetrics); caret::MAE(1, 2)", "rprint(MAE(1, 2))"),
         ("library(caret); library(MLmetrics); detach('package:MLmetrics'); MAE(1, 2)", "rprint(MAE(1, 2))"),
