@@ -91,13 +91,11 @@ def optimism(
     procedure = Procedure.of(fit, metric, groups, select, positive, cutoff, type, weights)
     with one_blas_thread(), progress("optimism", R, "resamples") as advance:
         found = resampled_scores(procedure, R, advance)
-        replicates = found.on_resample - found.on_data
-        mean_optimism = replicates.mean(skipna=False)
-        corrected = found.apparent - mean_optimism
-        doubts = check_against_folds(procedure, found, corrected)
+        doubts = check_against_folds(procedure, found)
     found.give_warnings()
 
     is_list = isinstance(metric, list | tuple)
+    replicates = found.replicates
 
     def as_asked(by_metric: pd.Series) -> Any:
         return by_metric if is_list else float(by_metric.iloc[0])
@@ -106,8 +104,8 @@ def optimism(
         metric=list(replicates.columns) if is_list else replicates.columns[0],
         labels=[each.label for each in procedure.metrics],
         apparent=as_asked(found.apparent),
-        optimism=as_asked(mean_optimism),
-        corrected=as_asked(corrected),
+        optimism=as_asked(found.optimism),
+        corrected=as_asked(found.corrected),
         replicates=replicates if is_list else replicates.iloc[:, 0],
         R=R,
         failed=len(found.failures),

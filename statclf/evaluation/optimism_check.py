@@ -21,40 +21,52 @@ from statclf.random import stream_from, stream_state
 # Cross-validation is clearly worse if it is so by this many standard errors. The two estimates come from the same rows,
 # so chance alone seldom parts them by as much as one.
 _CLEARLY = 2
+_FEWEST_ALIKE = 10  # Fewer resamples than this could have the same score by chance.
 _DRAWS_FOR_ERROR = 30  # These give a standard error to about an eighth of itself.
 
 
-def check_against_folds(procedure: Procedure, found: ResampledScores, corrected: pd.Series) -> list[str]:
+def check_against_folds(procedure: Procedure, found: ResampledScores) -> list[str]:
     """Refuse or warn of any corrected score that is clearly too good, and return the remarks for the printout."""
-    # The check is no part of the estimate, so it leaves the random stream where it was, and its fits do not warn.
-    with stream_from(stream_state()), holding_warnings():
-        signs = np.array([sign_of_loss(metric, procedure.refits) for metric in procedure.metrics])
-        try:
+    try:
+        # The check is no part of the estimate, so it leaves the random stream where it was, and its fits do not warn.
+        with stream_from(stream_state()), holding_warnings():
+            signs = [sign_of_loss(metric, procedure.refits) for metric in procedure.metrics]
             validated, errors = _cross_validated(procedure)
-        except StatclfError as error:
-            warn_later = f"The corrected score could not be checked against cross-validation. {error}"
-            validated = None
-    if validated is None:
-        warn(warn_later)
+    except StatclfError as error:
+        warn(f"The corrected score could not be checked against cross-validation, and may be too good. {error}")
         return ["not checked against cross-validation, which failed"]
-    replicates = found.on_resample - found.on_data
-    errors_of_gap = np.hypot(errors, replicates.sem().fillna(np.inf))
-    shortfalls = signs * (validated - corrected)
-    # Only a model that fits any rows perfectly has the same score on every resample as on the data.
-    interpolates = (found.on_resample == found.apparent).all() & (replicates != 0).any() & (len(replicates) >= 10)
     notes = []
-    for place, metric in enumerate(procedure.metrics):
-        is_clear = shortfalls.iloc[place] > _CLEARLY * errors_of_gap.iloc[place]
+    for metric, sign, score, standard_error in zip(procedure.metrics, signs, validated, errors, strict=True):
+        corrected = found.corrected[metric.name]
+        shortfall = sign * (score - corrected)
+        is_clear = shortfall > _CLEARLY * _error_of_gap(standard_error, found.replicates[metric.name])
+        is_perfect = _is_always_perfect(found, metric.name)
         figures = (
-            f"Its corrected {metric.label} is {corrected.iloc[place]:.3g}, but cross-validation gives "
-            f"{validated[place]:.3g}, with a standard error of {errors[place]:.2g}. Use cross_validate."
+            f"Its corrected {metric.label} is {corrected:.3g}, but cross-validation gives {score:.3g}, with a standard "
+            f"error of {standard_error:.2g}. Use cross_validate."
         )
-        if interpolates.iloc[place] and is_clear:
+        if is_perfect and is_clear:
             raise StatclfError(f"This model fits any rows perfectly, so the bootstrap cannot correct it. {figures}")
-        if is_clear or (interpolates.iloc[place] and shortfalls.iloc[place] > 0):
+        if is_clear or (is_perfect and shortfall > 0):
             warn(f"This model follows its own rows so closely that the bootstrap is too kind to it. {figures}")
-            notes.append(f"the corrected {metric.label} is too good: cross-validation gives {validated[place]:.3g}")
+            notes.append(f"the corrected {metric.label} is too good: cross-validation gives {score:.3g}")
     return notes
+
+
+def _error_of_gap(standard_error: float, replicates: pd.Series) -> float:
+    """The standard error of the gap between the two estimates, which is larger if the resamples are few.
+
+    That of cross-validation is zero if, say, it finds no row of a rare class. The replicates' spread then stands in.
+    """
+    spread = np.fmax(standard_error, replicates.std())
+    return float(spread * np.sqrt(1 + 1 / len(replicates)))
+
+
+def _is_always_perfect(found: ResampledScores, name: str) -> bool:
+    """Whether each model has the same score on its own rows, but not on others. Only a perfect fit has that."""
+    own = found.on_resample[name]
+    is_constant = np.allclose(own, found.apparent[name], rtol=0, atol=1e-9 * found.replicates[name].abs().max())
+    return bool(is_constant and len(own) >= _FEWEST_ALIKE and found.replicates[name].any())
 
 
 def _cross_validated(procedure: Procedure) -> tuple[np.ndarray, np.ndarray]:

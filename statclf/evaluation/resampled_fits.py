@@ -125,6 +125,19 @@ class ResampledScores:
     unpredicted: int = 0  # likewise
     floored: int = 0  # the resamples whose log loss depends on the floor that it puts under probabilities
 
+    @cached_property
+    def replicates(self) -> pd.DataFrame:
+        """The optimism in each resample."""
+        return self.on_resample - self.on_data
+
+    @cached_property
+    def optimism(self) -> pd.Series:
+        return self.replicates.mean(skipna=False)
+
+    @cached_property
+    def corrected(self) -> pd.Series:
+        return self.apparent - self.optimism
+
     @property
     def unpredicted_share(self) -> float:
         return self.unpredicted / max(self.out_of_bag, 1)
@@ -140,8 +153,8 @@ class ResampledScores:
         if self.failures:
             notes.append(f"{self._failure_text}, and are left out")
         if self.unpredicted:
-            percent = 100 * self.unpredicted_share
-            notes.append(f"{percent:.2g}% of the rows outside a resample left out: it lacks a level or a value for them")
+            share = f"{100 * self.unpredicted_share:.2g}%"
+            notes.append(f"{share} of the rows outside a resample are left out: it lacks a level or a value they need")
         if self.floored:
             notes.append(
                 f"in {self.floored} of the resamples a true class had a probability below {EPSILON:.2g}, "

@@ -14,6 +14,7 @@ from statclf.errors import one_of, warn
 from statclf.evaluation.boot_intervals import order_quantiles
 from statclf.evaluation.bootstrap import Boot, mean_and_sd
 from statclf.evaluation.confusion import ConfusionMatrix
+from statclf.evaluation.optimism import Optimism
 from statclf.evaluation.probabilities import Calibration, PrecisionRecall
 from statclf.evaluation.roc import Roc
 from statclf.evaluation.validation_results import Comparison, CrossValidation
@@ -173,6 +174,12 @@ def _confusion(x: ConfusionMatrix, *, by_class: bool = True) -> pd.DataFrame:
 @tidier.register
 def _validation(x: CrossValidation) -> pd.DataFrame:
     return estimates(np.atleast_1d(x.metric), x.mean, x.se)
+
+
+@tidier.register
+def _optimism(x: Optimism) -> pd.DataFrame:
+    figures = {"term": x.metric, "apparent": x.apparent, "optimism": x.optimism, "corrected": x.corrected}
+    return pd.DataFrame({name: np.atleast_1d(values) for name, values in figures.items()})
 
 
 @tidier.register
