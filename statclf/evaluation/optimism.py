@@ -82,7 +82,10 @@ def optimism(
 
     >>> set_seed(1)
     >>> optimism(lm("mpg ~ wt + hp + qsec", data=data("mtcars")), metric="rmse", R=50)
-    XXX
+    Optimism by the bootstrap: 50 resamples of 32 rows
+    <BLANKLINE>
+            apparent    optimism    corrected
+    rmse       2.411     -0.3286         2.74
     """
     from statclf.evaluation.optimism_check import check_against_folds
     from statclf.evaluation.resampled_fits import Procedure, resampled_scores

@@ -85,7 +85,8 @@ def _cross_validated(procedure: Procedure) -> tuple[np.ndarray, np.ndarray]:
 def _split(procedure: Procedure) -> Split:
     """Ten folds that keep any groups whole, and spread the classes evenly.
 
-    Folds with unequal shares of a class would bias scores that are pooled, so a rare class makes the folds fewer.
+    Folds with unequal shares of a class would bias scores that are pooled, so there are fewer folds if that
+    is needed for each to hold two classes.
     """
     refits = procedure.refits
     units = np.arange(len(refits)) if refits.groups is None else refits.groups
@@ -93,8 +94,8 @@ def _split(procedure: Procedure) -> Split:
     strata = None
     if refits.has_classes:
         strata = refits.truth.array.codes
-        units_of_rarest = pd.Series(units).groupby(strata).nunique().min()
-        count = int(np.clip(units_of_rarest, 5, count))
+        units_by_class = pd.Series(units).groupby(strata).nunique()
+        count = int(np.clip(units_by_class.nlargest(2).min(), 2, count))
     count = min(count, len(procedure.members))
     if refits.groups is None:
         return Split.of_labels(random_folds(len(refits), count, strata) + 1)

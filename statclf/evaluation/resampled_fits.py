@@ -201,8 +201,9 @@ def _of_one_resample(procedure: Procedure, tally: ResampledScores) -> np.ndarray
     """Draw a resample and fit it. Give that model's scores on the resample, and its scores on all the rows."""
     refits = procedure.refits
     rows = procedure.resample()
-    if refits.has_classes and np.ptp(procedure.truth.array.codes[rows]) == 0:
-        raise StatclfError(f"Every row that was drawn is of the class '{procedure.truth.iloc[rows[0]]}'.")
+    classes = classes_of(refits)
+    if classes is not None and np.ptp(codes := procedure.truth.array.codes[rows]) == 0:
+        raise StatclfError(f"Every row that was drawn is of the class '{classes[codes[0]]}'.")
     found = procedure.predictions(rows)
     scores = _defined(procedure.scores(found, rows, np.arange(len(refits))), procedure, "on these rows")
     tally.out_of_bag += len(refits) - np.count_nonzero(np.bincount(rows))
