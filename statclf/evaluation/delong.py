@@ -107,7 +107,7 @@ def _share_below(values: np.ndarray, others: np.ndarray) -> np.ndarray:
     return (np.searchsorted(others, values) + np.searchsorted(others, values, "right")) / (2 * len(others))
 
 
-def area_variance(both_placements: Iterable[np.ndarray], groups: tuple[np.ndarray, np.ndarray] | None = None) -> float:
+def area_variance(both_placements: Iterable[np.ndarray], groups: tuple[np.ndarray, np.ndarray] | None) -> float:
     """The variance of an area; or, given the differences of two curves' placements, that of the areas' difference.
 
     `groups` has the number of each case's group, and that of each control's.

@@ -12,17 +12,18 @@ import pandas as pd
 from statclf.errors import StatclfError, holding_warnings, warn
 from statclf.evaluation.cross_validation import sign_of_loss
 from statclf.evaluation.held_out import held_out
+from statclf.evaluation.refits import Predictions
 from statclf.evaluation.repeated_warnings import RepeatedWarnings
 from statclf.evaluation.resampled_fits import Procedure, ResampledScores
 from statclf.evaluation.splits import Split
 from statclf.numerics.folds import grouped_folds, random_folds
-from statclf.random import stream_from, stream_state
+from statclf.random import sample_positions, stream_from, stream_state
 
 # Cross-validation is clearly worse if it is so by this many standard errors. The two estimates come from the same rows,
 # so chance alone seldom parts them by as much as one.
 _CLEARLY = 2
 _FEWEST_ALIKE = 10  # Fewer resamples than this could have the same score by chance.
-_DRAWS_FOR_ERROR = 30  # These give a standard error to about an eighth of itself.
+_DRAWS = 20  # These give a standard error to about a sixth of itself.
 
 
 def check_against_folds(procedure: Procedure, found: ResampledScores) -> list[str]:
@@ -31,14 +32,15 @@ def check_against_folds(procedure: Procedure, found: ResampledScores) -> list[st
         # The check is no part of the estimate, so it leaves the random stream where it was, and its fits do not warn.
         with stream_from(stream_state()), holding_warnings():
             signs = [sign_of_loss(metric, procedure.refits) for metric in procedure.metrics]
-            validated, errors = _cross_validated(procedure)
+            validated = _cross_validated(procedure)
     except StatclfError as error:
         warn(f"The corrected score could not be checked against cross-validation, and may be too good. {error}")
         return ["not checked against cross-validation, which failed"]
     notes = []
-    for metric, sign, score, standard_error in zip(procedure.metrics, signs, validated, errors, strict=True):
+    for metric, sign, (score, standard_error, by_chance) in zip(procedure.metrics, signs, validated, strict=True):
         corrected = found.corrected[metric.name]
-        shortfall = sign * (score - corrected)
+        # Cross-validation of a useless model often scores below chance, which is its own fault and not the bootstrap's.
+        shortfall = np.fmin(sign * (score - corrected), sign * (by_chance - corrected))
         is_clear = shortfall > _CLEARLY * _error_of_gap(standard_error, found.replicates[metric.name])
         is_perfect = _is_always_perfect(found, metric.name)
         figures = (
@@ -69,17 +71,25 @@ def _is_always_perfect(found: ResampledScores, name: str) -> bool:
     return bool(is_constant and len(own) >= _FEWEST_ALIKE and found.replicates[name].any())
 
 
-def _cross_validated(procedure: Procedure) -> tuple[np.ndarray, np.ndarray]:
-    """Each metric's score of the held-out predictions, and its standard error.
+def _cross_validated(procedure: Procedure) -> np.ndarray:
+    """For each metric: the score of the held-out predictions, its standard error, and their score once shuffled.
 
     The predictions are scored together, as the bootstrap's are, since a small fold may leave a metric undefined.
     """
     refits = procedure.refits
     splits = [_split(procedure)]
     [found] = held_out(refits, splits, RepeatedWarnings(), lambda count: None, procedure.select, "", procedure.cutoff)
-    resamples = [procedure.resample() for _ in range(_DRAWS_FOR_ERROR)]
-    scores = procedure.scores(found, np.arange(len(refits)), *resamples)
-    return scores[0], pd.DataFrame(scores[1:]).std().to_numpy()
+    every_row = np.arange(len(refits))
+    [score] = procedure.scores(found, every_row)
+    on_resamples = [procedure.scores(found, procedure.resample())[0] for _ in range(_DRAWS)]
+    by_chance = [procedure.scores(_shuffled(found), every_row)[0] for _ in range(_DRAWS)]
+    return np.column_stack([score, pd.DataFrame(on_resamples).std(), pd.DataFrame(by_chance).mean()])
+
+
+def _shuffled(found: Predictions) -> Predictions:
+    """The same predictions, each given to a random row."""
+    order = sample_positions(len(found.predicted), len(found.predicted))
+    return Predictions._make(None if values is None else values[order] for values in found)
 
 
 def _split(procedure: Procedure) -> Split:

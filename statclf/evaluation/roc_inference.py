@@ -13,9 +13,11 @@ import pandas as pd
 
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, UnsupportedError
-from statclf.evaluation.delong import AucInterval, area_variance, auc_interval, placements
+from statclf.evaluation.delong import AucInterval, area_variance, auc_interval, independent_count, placements
 from statclf.evaluation.roc import Roc
+from statclf.evaluation.roc_groups import grouped_curve
 from statclf.inference.test_result import TestResult, as_alternative, tail_probability
+from statclf.inputs.accepted import VectorLike
 from statclf.inputs.caller import caller_name
 from statclf.inputs.factors import recoded
 from statclf.inputs.labels import check_same_order
@@ -32,14 +34,17 @@ def _as_curve(given: object, verb: str) -> Roc:
 
 
 @r_function("pROC::ci.auc", dropped="method=delong")
-def ci_auc(roc: Roc, conf_level: float = 0.95) -> AucInterval:
+def ci_auc(roc: Roc, conf_level: float = 0.95, *, groups: VectorLike | str | None = None) -> AucInterval:
     """DeLong's confidence interval for the area under a curve from `roc`.
+
+    `groups` marks the rows of each subject, which are not independent, and the interval is then Obuchowski's. It is a
+    vector, or for a curve from a formula a column's name. The curve of a grouped cross-validation knows its groups.
 
     >>> mtcars = data("mtcars")
     >>> ci_auc(roc(mtcars.am, mtcars.mpg))
     95% CI: 0.6783-0.9816 (DeLong)
     """
-    return auc_interval(_as_curve(roc, "ci_auc"), as_level(conf_level, "conf_level"))
+    return auc_interval(grouped_curve(_as_curve(roc, "ci_auc"), groups), as_level(conf_level, "conf_level"))
 
 
 @r_function("pROC::roc.test", dropped="method=delong", r_defaults={"like_r": True})
@@ -50,6 +55,7 @@ def roc_test(
     alternative: str = "two.sided",
     paired: bool | None = None,
     conf_level: float = 0.95,
+    groups: VectorLike | str | None = None,
     data_names: Sequence[str] | None = None,
     like_r: bool = False,
 ) -> TestResult:
@@ -58,7 +64,7 @@ def roc_test(
     Curves of the same responses in the same order are taken as `paired`, being scores of the same rows. So are two
     curves from `controls` and `cases` that have as many of each. For independent samples, give `paired=False`.
     With `like_r`, curves of opposite directions are refused, since pROC tests those by the bootstrap.
-    `data_names` are what the printout calls the curves.
+    `groups` is as in `ci_auc`, for paired curves. `data_names` are what the printout calls the curves.
 
     >>> mtcars = data("mtcars")
     >>> rprint(roc_test(roc(mtcars.am, mtcars.mpg), roc(mtcars.am, mtcars.drat)).p_value, digits=3)
@@ -81,18 +87,25 @@ def roc_test(
             "Make both in the same way from the same rows."
         )
     is_paired = shared is not None
-    ours, theirs = map(placements, shared or (first, second))
+    if groups is not None and not is_paired:
+        raise StatclfError("groups applies to paired curves, which have the same rows, but these two are not paired.")
+    first, second = shared or (first, second)
+    first = grouped_curve(first, groups)
+    ours = placements(first)
+    theirs = placements(second)
     areas = pd.Series({"AUC of roc1": ours[0].mean(), "AUC of roc2": theirs[0].mean()})
     difference = areas.iloc[0] - areas.iloc[1]
-    fields: dict[str, Any] = {"method": "DeLong's test for two correlated ROC curves"}
+    author = "DeLong" if first._groups is None and second._groups is None else "Obuchowski"
+    fields: dict[str, Any] = {"method": f"{author}'s test for two correlated ROC curves"}
     if is_paired:
-        variance = area_variance(a - b for a, b in zip(ours, theirs, strict=True))
+        differences = [a - b for a, b in zip(ours, theirs, strict=True)]
+        variance = area_variance(differences, first._groups_by_class() or second._groups_by_class())
         df = np.inf
         half_width = quantile((1 + level) / 2, df) * variance**0.5
         fields |= {"conf_int": difference + np.array([-half_width, half_width]), "conf_level": level}
     else:
-        variance, df = _unpaired_variance(ours, theirs)
-        fields = {"method": "DeLong's test for two ROC curves", "parameter": pd.Series({"df": df})}
+        variance, df = _unpaired_variance(first, second)
+        fields = {"method": f"{author}'s test for two ROC curves", "parameter": pd.Series({"df": df})}
     statistic = _standardised(difference, variance)
     entries_of_kind = "statistic method conf.int" if is_paired else "statistic method parameter"
     shown = [caller_name(roc1) or "roc1", caller_name(roc2) or "roc2"] if data_names is None else data_names
@@ -108,10 +121,10 @@ def roc_test(
     )
 
 
-def _unpaired_variance(*placements_of_curves: tuple[np.ndarray, np.ndarray]) -> tuple[float, float]:
+def _unpaired_variance(*curves: Roc) -> tuple[float, float]:
     """The variance of the difference of two independent areas, and Welch's degrees of freedom for it."""
-    variances = np.array([area_variance(each) for each in placements_of_curves])
-    sizes = np.array([len(cases) + len(controls) for cases, controls in placements_of_curves])
+    variances = np.array([area_variance(placements(curve), curve._groups_by_class()) for curve in curves])
+    sizes = np.array([independent_count(curve) for curve in curves])
     variance = float(variances.sum())
     df = variance**2 / np.sum(variances**2 / (sizes - 1)) if variance else np.nan
     return variance, df
@@ -137,11 +150,13 @@ def _on_shared_rows(first: Roc, second: Roc) -> tuple[Roc, Roc] | None:
     if not np.array_equal(codes, recoded(theirs.array, first.levels)[0]):
         return None
     scores = np.array([first.original_predictor, second.original_predictor], dtype=float)
-    codes = np.where(np.isnan(scores).any(axis=0), -1, codes)
-    return (
-        replace(first, controls=scores[0, codes == 0], cases=scores[0, codes == 1]),
-        replace(second, controls=scores[1, codes == 0], cases=scores[1, codes == 1]),
+    scores[:, np.isnan(scores).any(axis=0)] = np.nan
+    codes = np.where(np.isnan(scores[0]), -1, codes)
+    first, second = (
+        replace(curve, original_predictor=own, controls=own[codes == 0], cases=own[codes == 1])
+        for curve, own in zip((first, second), scores, strict=True)
     )
+    return first, second
 
 
 def _on_shared_members(first: Roc, second: Roc) -> tuple[Roc, Roc] | None:
