@@ -14,11 +14,11 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, TypeAlias, TypeVar, overload
 
 import numpy as np
-import pandas as pd
 
 from statclf.arguments import public_function
 from statclf.errors import StatclfError, listing
 from statclf.evaluation.folds import DEFAULT_FOLDS, make_folds
+from statclf.evaluation.given_folds import GivenFolds
 from statclf.evaluation.metrics import Metric, as_metrics, is_better_high
 from statclf.evaluation.refits import Refits
 from statclf.evaluation.repeated_warnings import RepeatedWarnings
@@ -43,15 +43,15 @@ def cross_validate(
     fit: Fit,
     K: float | str = DEFAULT_FOLDS,
     metric: MetricLike | Sequence[MetricLike] | None = None,
-    stratify: bool | VectorLike = False,
+    stratify: bool | str | VectorLike = False,
     repeats: float = 1,
-    folds: VectorLike | pd.DataFrame | None = None,
+    folds: GivenFolds | None = None,
     select: Selection | None = None,
     *,
     positive: Scalar = None,
     cutoff: float | None = None,
     type: str | None = None,
-    groups: VectorLike | None = None,
+    groups: str | VectorLike | None = None,
     weights: str | None = None,
 ) -> CrossValidation: ...
 @overload
@@ -59,15 +59,15 @@ def cross_validate(
     fit: Mapping[Label, Fit],
     K: float | str = DEFAULT_FOLDS,
     metric: MetricLike | Sequence[MetricLike] | None = None,
-    stratify: bool | VectorLike = False,
+    stratify: bool | str | VectorLike = False,
     repeats: float = 1,
-    folds: VectorLike | pd.DataFrame | None = None,
+    folds: GivenFolds | None = None,
     select: Selection | Mapping[Label, object] | None = None,
     *,
     positive: Scalar = None,
     cutoff: float | None = None,
     type: str | None = None,
-    groups: VectorLike | None = None,
+    groups: str | VectorLike | None = None,
     weights: str | None = None,
 ) -> Comparison: ...
 @public_function
@@ -75,37 +75,40 @@ def cross_validate(
     fit: Fit | Mapping[Label, Fit],
     K: float | str = DEFAULT_FOLDS,
     metric: MetricLike | Sequence[MetricLike] | None = None,
-    stratify: bool | VectorLike = False,
+    stratify: bool | str | VectorLike = False,
     repeats: float = 1,
-    folds: VectorLike | pd.DataFrame | None = None,
+    folds: GivenFolds | None = None,
     select: Selection | Mapping[Label, object] | None = None,
     *,
     positive: Scalar = None,
     cutoff: float | None = None,
     type: str | None = None,
-    groups: VectorLike | None = None,
+    groups: str | VectorLike | None = None,
     weights: str | None = None,
 ) -> CrossValidation | Comparison:
     """Score a fit, or a dict of fits on the same folds, by refitting without each fold and predicting it.
 
-    `K` is a number of folds or "loo"; or `folds` labels each row's fold. `stratify=True` spreads the response evenly
-    over the folds, and `groups`, a vector, keeps each subject's rows in one fold. `repeats` is how many times to draw
-    the folds. `weights="sampling"` says that each row of a weighted classifier is one unit, where it might be a count.
+    `K` is a number of folds or "loo", and `repeats` is how many times to draw them. `groups` keeps each subject's rows
+    in one fold, and `stratify=True` spreads the response evenly over the folds. Each may be a vector or the name of a
+    column. Or `folds` gives your own: a label for each row, a list of (train, test) pairs of positions in the data,
+    from 0, or a scikit-learn splitter such as `TimeSeriesSplit(5)`. `weights="sampling"` says that each row of a
+    weighted classifier is one unit, where it might be a count.
 
-    `metric` is "error" (the default for classes), "accuracy", "balanced_accuracy", "precision", "recall", "f1", "auc",
-    "log_loss", "brier", "deviance", "mse" (the default for numbers), "rmse", "mae", a function `(predicted, *, truth)`,
-    or a list of these. With `type="prob"` a function gets probabilities. `positive` is the class that precision, recall
-    and F1 are about: by default the second of two, and of more their mean. Of two classes, the second is predicted
-    where its probability is above `cutoff`.
+    `metric` is "error" (the default for classes), "accuracy", "balanced_accuracy", "kappa", "precision", "recall",
+    "f1", "sensitivity", "specificity", "auc", "log_loss", "brier", "deviance", "mse" (the default for numbers), "rmse",
+    "mae", a function `(predicted, *, truth)`, or a list of these. With `type="prob"` a function gets probabilities.
+    `positive` is the class that a metric such as recall is about: by default the second of two, and of more their mean.
+    Of two classes, the second is predicted where its probability is above `cutoff`.
 
     `select` chooses the variables inside each training fold. It is a result of `filter_features`, which is computed
     again there, or a function from the fold's fit to a fit or a formula, such as `lambda f: step(f, trace=0)`. In a
     comparison it may be a dict, for some of the fits. A fit from `step` or `select_features` needs none: its search is
     done again in each fold.
 
-    The result has each fold's `scores`, their `mean` and `se`, and each row's held-out `predictions`, `probabilities`
-    and `folds`. For a dict of fits, it has such a result under each name. A row that some fold's model cannot predict,
-    as when only that row has its level, is left out of every fit's score.
+    The result has each fold's `scores`, their `mean` and `se`, and each row's `truth` and held-out `predictions`,
+    `probabilities` and `folds`. `roc`, `confusionMatrix`, `calibration`, `augment` and `plot` take it. For a dict of
+    fits, it has such a result under each name. A row that some fold's model cannot predict, as when only that row has
+    its level, is left out of every fit's score.
 
     R: none; nearest is `caret::train`.
 
@@ -118,7 +121,7 @@ def cross_validate(
     """
     from statclf.evaluation.fold_selection import selector
     from statclf.evaluation.held_out import classes_of, fold_scores, held_out, predicted_by_all
-    from statclf.evaluation.validation_checks import check_metrics, comparable_refits
+    from statclf.evaluation.validation_checks import check_metrics, comparable_refits, refits_to_split
 
     fits = fit if isinstance(fit, Mapping) else {"": fit}
     selections = _selections_by_name(select, fits, isinstance(fit, Mapping))
@@ -128,7 +131,8 @@ def cross_validate(
     # Fits may label the same classes differently, so each has its own metrics.
     metrics = {name: as_metrics(metric, classes_of(refits), positive, type) for name, refits in refits_by_name.items()}
     cutoff = None if cutoff is None else as_number(cutoff, "cutoff", 0, 1)
-    splits = make_folds(first, K, stratify, repeats, folds, groups)
+    to_split = refits_to_split(refits_by_name) if groups is None and folds is None else first
+    splits = make_folds(to_split, K, stratify, repeats, folds, groups)
     check_metrics(metrics, refits_by_name, splits)
     total = len(refits_by_name) * sum(map(len, splits))
     with one_blas_thread(), progress("cross_validate", total, "folds") as advance:
@@ -145,7 +149,7 @@ def cross_validate(
             fold_scores(refits, splits, found[name], is_scored, each, repeated, str(name)) for each in metrics[name]
         ]
         results[name] = validation_result(
-            refits, splits, found[name], is_scored, metrics[name], scores, cutoff, is_list=is_list
+            refits, splits, found[name], is_scored, metrics[name], scores, cutoff, is_list=is_list, positive=positive
         )
     repeated.report()
     if not isinstance(fit, Mapping):

@@ -130,13 +130,14 @@ def predictions_of_means(refits: Refits, means: np.ndarray, order: np.ndarray | 
     if not refits.has_classes:
         return Predictions(means.copy(), None, refits.deviances(estimate, means, np.arange(len(means))))
     probabilities = np.zeros((len(means), len(refits.truth.array.categories)))
+    is_known = ~np.isnan(means.reshape(len(means), -1)).any(axis=1)
+    probabilities[~is_known] = np.nan
     if means.ndim == 1:  # the probability of the second of two classes
         of_both = np.column_stack([1 - means, means])
         # The slices allow for data in which only one class occurs.
         probabilities[:, refits.present[:2]] = of_both[:, : len(refits.present)]
         return cut_at(Predictions(means, probabilities), 0.5, refits.present[[0, -1]])
     probabilities[:, refits.present] = means
-    is_known = ~np.isnan(means).any(axis=1)
     predicted = np.full(len(means), np.nan)
     known = np.flatnonzero(is_known) if order is None else order[is_known[order]]
     predicted[known] = refits.present[estimate.decided(means[known])]

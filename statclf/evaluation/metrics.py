@@ -52,7 +52,7 @@ class Metric:
         if np.isnan(value):
             raise StatclfError(
                 f"{self.name} is undefined (NaN) on the held-out rows, as when they lack a class. "
-                "Use stratify=True, fewer folds or another metric."
+                "Use another metric, or fewer folds. If K is a number, and you give no folds, stratify=True may help."
             )
         return value
 

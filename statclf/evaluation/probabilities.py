@@ -12,6 +12,7 @@ import scipy
 from statclf.arguments import public_function
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, quoted
+from statclf.evaluation.pooled import KnowsTruth, probabilities_to_score
 from statclf.evaluation.scores import level_position
 from statclf.evaluation.swapped import naming_a_swap
 from statclf.inference.test_result import p_value_text
@@ -96,20 +97,27 @@ def _outcomes(truth: VectorLike, prob: VectorLike | pd.DataFrame, positive: Scal
 
 
 @public_function
-def brier(prob: VectorLike | pd.DataFrame, *, truth: VectorLike, positive: Scalar = None, na_rm: bool = False) -> float:
+def brier(
+    prob: VectorLike | pd.DataFrame | KnowsTruth,
+    *,
+    truth: VectorLike | None = None,
+    positive: Scalar = None,
+    na_rm: bool = False,
+) -> float:
     """The mean of (p − y)², where p is the probability of the `positive` class, by default the second.
 
-    `prob` may also be the frame that `predict(type="prob")` gives.
+    `prob` may also be the frame that `predict(type="prob")` gives, or a result of `cross_validate`, with no `truth`.
 
     R: none; nearest is `yardstick::brier_class`.
 
     >>> round(brier([0.1, 0.8, 0.6], truth=["No", "Yes", "No"]), 4)
     0.1367
     """
-    if are_lazy(prob, truth):
-        return _lazy_brier(prob, truth, positive, as_flag(na_rm, "na_rm"))
-    with naming_a_swap(truth, prob, "brier(prob, truth=classes)"):
-        is_positive, probabilities, _ = _outcomes(truth, prob, positive, na_rm)
+    classes, scores, positive = probabilities_to_score(prob, "brier", positive, truth=truth)
+    if are_lazy(scores, classes):
+        return _lazy_brier(scores, classes, positive, as_flag(na_rm, "na_rm"))
+    with naming_a_swap(classes, scores, "brier(prob, truth=classes)"):
+        is_positive, probabilities, _ = _outcomes(classes, scores, positive, na_rm)
     return float(np.mean((probabilities - is_positive) ** 2))
 
 
@@ -169,19 +177,25 @@ class PrecisionRecall(Record):
 
 @public_function
 def pr_curve(
-    truth: VectorLike, prob: VectorLike | pd.DataFrame, *, positive: Scalar = None, na_rm: bool = False
+    truth: VectorLike | KnowsTruth,
+    prob: VectorLike | pd.DataFrame | None = None,
+    *,
+    positive: Scalar = None,
+    na_rm: bool = False,
 ) -> PrecisionRecall:
     """Precision against recall, for `prob`, the probability of the `positive` class: by default the second.
 
     `average_precision` is the sum of each step in recall times the precision there. Tied rows make one step.
+    A result of `cross_validate` stands for both `truth` and `prob`.
 
     R: none; nearest is `yardstick::pr_curve`.
 
     >>> round(pr_curve(["No", "Yes", "No", "Yes"], [0.1, 0.8, 0.6, 0.4]).average_precision, 4)
     0.8333
     """
-    with naming_a_swap(truth, prob, "pr_curve(truth, prob)"):
-        is_positive, probabilities, label = _outcomes(truth, prob, positive, na_rm)
+    classes, scores, positive = probabilities_to_score(truth, "pr_curve", positive, prob=prob)
+    with naming_a_swap(classes, scores, "pr_curve(truth, prob)"):
+        is_positive, probabilities, label = _outcomes(classes, scores, positive, na_rm)
     if not is_positive.any():
         raise StatclfError(f"truth has no row of the class {quoted([label])}, so it has no recall.")
     # Negating the probabilities puts the highest first.
@@ -258,8 +272,8 @@ class Calibration(Record):
 
 @public_function
 def calibration(
-    truth: VectorLike,
-    prob: VectorLike | pd.DataFrame,
+    truth: VectorLike | KnowsTruth,
+    prob: VectorLike | pd.DataFrame | None = None,
     bins: int = 10,
     *,
     positive: Scalar = None,
@@ -271,6 +285,7 @@ def calibration(
     The rows go into `bins` of equal count, but equal probabilities stay together. Hosmer and Lemeshow's test has one
     degree of freedom a bin, which is right for held-out probabilities. For those of the fit's own rows it has two
     fewer: give `in_sample=True`. The `intercept` and `slope` leave out rows whose probability is 0 or 1.
+    A result of `cross_validate` stands for both `truth` and `prob`.
 
     R: none; nearest are `rms::val.prob` and `ResourceSelection::hoslem.test`.
 
@@ -280,8 +295,9 @@ def calibration(
     >>> round(calibration(test.default, predict(fit, test, type="response")).slope, 2)
     0.98
     """
-    with naming_a_swap(truth, prob, "calibration(truth, prob)"):
-        is_positive, probabilities, label = _outcomes(truth, prob, positive, na_rm)
+    classes, scores, positive = probabilities_to_score(truth, "calibration", positive, prob=prob)
+    with naming_a_swap(classes, scores, "calibration(truth, prob)"):
+        is_positive, probabilities, label = _outcomes(classes, scores, positive, na_rm)
     bins = as_count(bins, "bins", 2, max(len(probabilities), 2))
     bin_of_row = _bin_numbers(probabilities, bins)
     sizes = np.bincount(bin_of_row)

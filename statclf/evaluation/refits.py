@@ -253,7 +253,8 @@ class Refits:
             absent = labels_of(self.truth.array.categories[np.setdiff1d(codes, codes[rows])])
             raise StatclfError(
                 f"The training rows lack the class '{absent[0]}' of {design_of(self.fit).response_label}, and have "
-                "only one other. Spread its rows over the folds with stratify=True, or use fewer folds."
+                "only one other. Spread its rows over the folds: give stratify=True and a number of folds as K, or "
+                "change your own folds. That needs the class to have two rows, or with groups to be in two groups."
             )
 
     def predictions(self, fit: Fit, rows: np.ndarray) -> Predictions:

@@ -8,6 +8,7 @@ The rows of one class are the *controls*, and those of the other the *cases*. Fo
 import inspect
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -17,6 +18,7 @@ from statclf.arguments import what_it_takes
 from statclf.base.flags import as_flag
 from statclf.errors import ArgumentError, StatclfError, one_of, quoted, warn
 from statclf.evaluation.delong import AucInterval, auc_interval
+from statclf.evaluation.pooled import KnowsTruth, Pooled, pooled_classes
 from statclf.evaluation.scores import level_position
 from statclf.evaluation.swapped import naming_a_swap
 from statclf.formulas.formula import names_in_texts
@@ -116,6 +118,10 @@ class Roc(Replayable):
         if "formula" in given:
             terms = expand(given["formula"], column_names(given["data"], "data"))
             groups = self._groups_text(deparse(terms.response or Name("")), terms.term_labels[0])
+        elif isinstance(given.get("response"), KnowsTruth):
+            assert self.original_response is not None
+            names = given.get("data_names", (self.original_response.name or "class", f"held-out P({self.levels[1]})"))
+            groups = self._groups_text(*names)
         else:
             vectors = shown.keys() & {"response", "predictor", "controls", "cases"}
             shown |= {name: _named(shown[name], given[name]) for name in vectors}
@@ -170,7 +176,7 @@ def by_medians(given: Given) -> dict[str, str]:
 )
 @keeps_call()
 def roc(
-    response: VectorLike | str | None = None,
+    response: VectorLike | str | KnowsTruth | None = None,
     predictor: VectorLike | FrameLike | None = None,
     *,
     controls: VectorLike | None = None,
@@ -188,7 +194,8 @@ def roc(
 ) -> Roc:
     """The ROC curve of the scores `predictor` for the two classes of `response`; or `roc("y ~ score", data=d)`.
 
-    `subset` chooses rows, as in `lm`. `roc(controls=, cases=)` takes the scores of each class instead.
+    `subset` chooses rows, as in `lm`. `roc(controls=, cases=)` takes the scores of each class instead. Of a
+    result of `cross_validate`, it is the curve of the held-out probabilities of the positive class.
 
     `levels` names the controls and then the cases, and is needed with more than two classes. With `direction="<"` a
     high score means a case, and with ">" a low one. "auto" takes scores from 0 to 1 as probabilities of a case, and
@@ -202,6 +209,10 @@ def roc(
     >>> roc("default ~ balance", data=data("Default")).auc
     Area under the curve: 0.948
     """
+    if isinstance(response, KnowsTruth):
+        others = {"predictor": predictor, "controls": controls, "cases": cases, "formula": formula, "data": data}
+        pooled = pooled_classes(response, "roc", **others, subset=subset)
+        return _of_held_out(pooled, levels, direction, percent=percent, na_rm=na_rm, quiet=quiet, ci=ci)
     drops_missing = as_flag(na_rm, "na_rm")
     vectors = {"response": response, "predictor": predictor, "controls": controls, "cases": cases}
     given = {name for name, value in (vectors | {"formula": formula, "data": data}).items() if value is not None}
@@ -255,7 +266,9 @@ def roc(
 
 @r_function("pROC::auc", traits=Trait.IGNORES_NAMES, r_defaults=by_medians)
 def auc(
-    response: Roc | VectorLike | str | None = None, predictor: VectorLike | FrameLike | None = None, **options: object
+    response: Roc | VectorLike | str | KnowsTruth | None = None,
+    predictor: VectorLike | FrameLike | None = None,
+    **options: object,
 ) -> Auc:
     """The area under a curve from `roc`, or under the one that `roc` makes of these arguments.
 
@@ -271,6 +284,40 @@ def auc(
     if predictor is not None or options:
         raise ArgumentError("auc of a curve takes no other argument: give them to roc. There is no partial area.")
     return response.auc
+
+
+def _of_held_out(pooled: Pooled, levels: VectorLike | None, direction: str, **options: Any) -> Roc:
+    """The curve of the cases' held-out probability. By default they are the positive class, against all the others."""
+    probabilities = pooled.class_probabilities("roc")
+    truth = pooled.truth
+    labels = labels_of(truth.array.categories)
+    if levels is not None:
+        case = _places_of(levels, labels)[1]
+    elif pooled.positive is None:
+        raise StatclfError(
+            f"A curve compares two classes, but the response has {quoted(labels)}. Name the controls and the cases "
+            'with levels=. For one area over all the classes, give cross_validate metric="auc".'
+        )
+    else:
+        case = level_position(pooled.positive, labels, "positive")
+        levels = [labels[1 - case] if len(labels) == 2 else f"not {labels[case]}", labels[case]]
+        if len(labels) > 2:
+            is_case = (truth.array.codes == case).astype(int)
+            truth = pd.Series(pd.Categorical.from_codes(is_case, levels), truth.index)
+    if pooled.is_leave_one_out:
+        warn(
+            "Leaving out one row lowers the probability of its own class, so this curve is too low, the more so for a "
+            "weak model. Cross-validate with K=10 and stratify=True instead."
+        )
+    # These are known to be the probabilities of a case, so a bad model's curve must not be turned round.
+    side = "<" if direction in ("auto", "median") else direction
+    curve = roc(truth, probabilities.iloc[:, case], levels=levels, direction=side, **options)
+    return replace(
+        curve,
+        original_response=truth.rename(pooled.truth.name),
+        _groups=pooled.groups,
+        _subset=(pooled.positions, pooled.size),
+    )
 
 
 def _curve(controls: np.ndarray, cases: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -409,16 +456,21 @@ def _groups(classes: pd.Categorical, scores: np.ndarray, levels: Any) -> tuple[l
                 "cases with levels=, or set one class against the rest, as in roc(y == level, score)."
             )
     else:
-        places = [
-            level_position(level, labels, "An entry of levels") for level in as_class_vector(levels, "levels").tolist()
-        ]
-        if len(places) != 2 or places[0] == places[1]:
-            raise StatclfError("levels must be two different classes: the controls, then the cases.")
+        places = _places_of(levels, labels)
     groups = [scores[(classes.codes == place) & ~np.isnan(scores)] for place in places[:2]]
     for role, place, group in zip(("control", "case"), places, groups, strict=False):
         if not len(group):
             raise StatclfError(f"There is no {role}: no row of the class '{labels[place]}' has a score.")
     return [labels[place] for place in places[:2]], groups
+
+
+def _places_of(levels: Any, labels: list[str]) -> list[int]:
+    """Where the user's two `levels` stand among the labels of the classes."""
+    given = as_class_vector(levels, "levels").tolist()
+    places = [level_position(level, labels, "An entry of levels") for level in given]
+    if len(places) != 2 or places[0] == places[1]:
+        raise StatclfError("levels must be two different classes: the controls, then the cases.")
+    return places
 
 
 def _thresholds(scores: np.ndarray) -> np.ndarray:

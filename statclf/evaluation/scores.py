@@ -10,6 +10,7 @@ from statclf.base.flags import as_flag
 from statclf.base.tables import in_memory
 from statclf.errors import StatclfError, quoted, suggestion
 from statclf.evaluation.class_counts import ClassCounts
+from statclf.evaluation.pooled import KnowsTruth, classes_to_score
 from statclf.inputs.accepted import Scalar, VectorLike
 from statclf.inputs.factors import as_class_vector, as_factor, labels_of
 from statclf.inputs.foreign import are_lazy
@@ -124,8 +125,10 @@ def level_position(level: Any, labels: list[str], name: str) -> int:
 
 
 @public_function
-def accuracy(predicted: VectorLike, *, truth: VectorLike, na_rm: bool = False) -> float:
+def accuracy(predicted: VectorLike | KnowsTruth, *, truth: VectorLike | None = None, na_rm: bool = False) -> float:
     """The share of rows whose predicted class is the true one. `na_rm` leaves out rows that lack either.
+
+    Like `precision`, `recall` and `f1`, it also takes a result of `cross_validate`, with no `truth`.
 
     R: none; it equals `mean(predicted == truth)`.
 
@@ -133,13 +136,13 @@ def accuracy(predicted: VectorLike, *, truth: VectorLike, na_rm: bool = False) -
     >>> rprint(accuracy(predict(lda("Species ~ .", data=iris)).class_, truth=iris.Species))
     [1] 0.98
     """
-    pairs = _checked_pairs(predicted, truth, na_rm)
+    pairs, _ = _checked_pairs("accuracy", predicted, truth, None, na_rm)
     return float(np.average(pairs.predicted == pairs.truth, weights=pairs.cases))
 
 
 @public_function
 def precision(
-    predicted: VectorLike, *, truth: VectorLike, positive: Scalar = None, na_rm: bool = False
+    predicted: VectorLike | KnowsTruth, *, truth: VectorLike | None = None, positive: Scalar = None, na_rm: bool = False
 ) -> float | pd.Series:
     """Of the rows predicted as `positive`, the share that are: TP / (TP + FP), or NaN if there are none.
 
@@ -153,13 +156,13 @@ def precision(
     >>> rprint(precision(predicted, truth=Default.default))
     [1] 0.7788462
     """
-    pairs = _checked_pairs(predicted, truth, na_rm)
+    pairs, positive = _checked_pairs("precision", predicted, truth, positive, na_rm)
     return _of_positive(pairs.counts().precision, pairs.classes, positive)
 
 
 @public_function
 def recall(
-    predicted: VectorLike, *, truth: VectorLike, positive: Scalar = None, na_rm: bool = False
+    predicted: VectorLike | KnowsTruth, *, truth: VectorLike | None = None, positive: Scalar = None, na_rm: bool = False
 ) -> float | pd.Series:
     """Of the rows that are `positive`, the share predicted so: TP / (TP + FN), or NaN if there are none.
 
@@ -173,12 +176,14 @@ def recall(
     >>> rprint(recall(predicted, truth=Default.default))
     [1] 0.2432432
     """
-    pairs = _checked_pairs(predicted, truth, na_rm)
+    pairs, positive = _checked_pairs("recall", predicted, truth, positive, na_rm)
     return _of_positive(pairs.counts().sensitivity, pairs.classes, positive)
 
 
 @public_function
-def f1(predicted: VectorLike, *, truth: VectorLike, positive: Scalar = None, na_rm: bool = False) -> float | pd.Series:
+def f1(
+    predicted: VectorLike | KnowsTruth, *, truth: VectorLike | None = None, positive: Scalar = None, na_rm: bool = False
+) -> float | pd.Series:
     """The harmonic mean of precision and recall, 2 TP / (2 TP + FP + FN).
 
     `positive` defaults to 1, True or the second level, as in `glm`, whereas `confusionMatrix` takes a factor's first.
@@ -191,18 +196,20 @@ def f1(predicted: VectorLike, *, truth: VectorLike, positive: Scalar = None, na_
     >>> rprint(f1(predicted, truth=Default.default))
     [1] 0.3707094
     """
-    pairs = _checked_pairs(predicted, truth, na_rm)
+    pairs, positive = _checked_pairs("f1", predicted, truth, positive, na_rm)
     return _of_positive(pairs.counts().f1, pairs.classes, positive)
 
 
-def _checked_pairs(predicted: Any, truth: Any, na_rm: Any) -> Pairs:
+def _checked_pairs(verb: str, predicted: Any, truth: Any, positive: Scalar, na_rm: Any) -> tuple[Pairs, Scalar]:
+    """The rows to score, and the positive class, which a result of `cross_validate` may supply."""
+    predicted, truth, positive = classes_to_score(predicted, truth, verb, positive)
     pairs = paired(predicted, truth)
     for name, values, codes in (("predicted", predicted, pairs.predicted), ("truth", truth, pairs.truth)):
         if not as_flag(na_rm, "na_rm") and (codes < 0).any():
             labelled = values if pd.api.types.is_list_like(values) else codes
             where = "some rows" if are_lazy(values) else f"row {row_labels(labelled)[codes.argmin()]}"
             raise StatclfError(f"{name} is missing in {where}. To leave such rows out, give na_rm=True.")
-    return pairs.complete()
+    return pairs.complete(), positive
 
 
 def _of_positive(values: np.ndarray, classes: pd.Index, positive: Any) -> float | pd.Series:

@@ -12,7 +12,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from statclf.errors import StatclfError, UnsupportedError
 from statclf.internal import internal_dataclass
+from statclf.limits import MAX_CELLS
+
+MOST_REPEATS = 10_000
 
 
 class Fold(NamedTuple):
@@ -30,6 +34,7 @@ class Split:
     # The training rows of each fold, by its code. A fold that trains on all the other rows has no entry, so that
     # leave-one-out does not keep n² positions.
     own_training: dict[int, np.ndarray]
+    groups: np.ndarray | None = None  # the number of each row's group, if the folds keep groups whole
 
     @classmethod
     def of_labels(cls, fold_of_row: np.ndarray | pd.Categorical) -> "Split":
@@ -85,48 +90,77 @@ class Split:
         return codes, np.split(rows, starts[1:])
 
 
+class _Pair(NamedTuple):
+    number: int  # among the pairs that were given, from 1
+    training: np.ndarray | None  # None for all the other rows
+    held_out: np.ndarray
+
+
 def splits_of_pairs(pairs: Iterable[tuple[np.ndarray, np.ndarray]], n: int) -> list[Split]:
     """Gather folds into splits. Each pair has the positions, among n rows, of a fold's training and held-out rows.
 
-    Neither may be empty. If no row is held out twice, the pairs are one split. If they come in runs that each hold out
-    the same rows once, as in repeated K-fold cross-validation, each run is a split. Otherwise each pair is.
+    If no row is held out twice, the pairs are one split. If they come in runs that each hold out the same rows once, as
+    in repeated K-fold cross-validation, each run is a split. Otherwise each pair is. A pair that holds out no row is
+    passed over. A fold's label is the number of its pair, except that each of several runs counts from 1.
     """
-    folds = [(None if _are_the_others(training, held_out, n) else training, held_out) for training, held_out in pairs]
-    runs = _disjoint_runs(folds, n)
-    if len({sum(len(held_out) for _, held_out in run) for run in runs}) == 1:
-        splits = [_split_of(run, n) for run in runs]
-        if all(np.array_equal(split.is_held_out, splits[0].is_held_out) for split in splits):
-            return splits
-    return [_split_of([fold], n) for fold in folds]
+    runs = _disjoint_runs(_compact(pairs, n), n)
+    if not runs:
+        raise StatclfError("folds holds out no row that the fit uses. If it is a generator, it may have been used up.")
+    first_rows = _held_out_by(runs[0])
+    if all(np.array_equal(_held_out_by(run), first_rows) for run in runs[1:]):
+        if len(runs) > 1 and len(runs[0]) > 1:
+            runs = [[pair._replace(number=number) for number, pair in enumerate(run, 1)] for run in runs]
+    else:
+        runs = [[pair] for run in runs for pair in run]
+    if len(runs) > MOST_REPEATS or len(runs) * n > MAX_CELLS:
+        raise _too_many()
+    return [_split_of(run, n) for run in runs]
 
 
-# A fold's training rows, or None for all the others, and its held-out rows.
-_Rows = tuple[np.ndarray | None, np.ndarray]
+def _compact(pairs: Iterable[tuple[np.ndarray, np.ndarray]], n: int) -> Iterator[_Pair]:
+    """The pairs that hold out some row, without the training rows of any that trains on all the others."""
+    kept = 0
+    for number, (training, held_out) in enumerate(pairs, 1):
+        if not len(held_out):
+            continue
+        is_rest = len(training) + len(held_out) == n and np.array_equal(training, np.delete(np.arange(n), held_out))
+        kept += len(held_out) if is_rest else len(held_out) + len(training)
+        if kept > MAX_CELLS:
+            raise _too_many()
+        yield _Pair(number, None if is_rest else training, held_out)
 
 
-def _are_the_others(training: np.ndarray, held_out: np.ndarray, n: int) -> bool:
-    return len(training) + len(held_out) == n and np.array_equal(training, np.delete(np.arange(n), held_out))
-
-
-def _disjoint_runs(folds: list[_Rows], n: int) -> list[list[_Rows]]:
-    """Cut the list of folds wherever one would hold out a row for the second time since the last cut."""
-    runs: list[list[_Rows]] = [[]]
-    is_taken = np.zeros(n, dtype=bool)
-    for training, held_out in folds:
-        if is_taken[held_out].any():
+def _disjoint_runs(pairs: Iterable[_Pair], n: int) -> list[list[_Pair]]:
+    """Cut the pairs into runs, wherever one would hold out a row for the second time since the last cut."""
+    runs: list[list[_Pair]] = []
+    is_taken = np.ones(n, dtype=bool)
+    for pair in pairs:
+        if is_taken[pair.held_out].any():
             runs.append([])
             is_taken[:] = False
-        runs[-1].append((training, held_out))
-        is_taken[held_out] = True
+            if len(runs) > MOST_REPEATS:
+                raise _too_many()
+        runs[-1].append(pair)
+        is_taken[pair.held_out] = True
     return runs
 
 
-def _split_of(folds: list[_Rows], n: int) -> Split:
+def _too_many() -> UnsupportedError:
+    return UnsupportedError(
+        f"The folds pass the limit of {MOST_REPEATS:,} repeats, or of {MAX_CELLS:,} rows in all. Use fewer folds."
+    )
+
+
+def _held_out_by(run: list[_Pair]) -> np.ndarray:
+    return np.sort(np.concatenate([pair.held_out for pair in run]))
+
+
+def _split_of(run: list[_Pair], n: int) -> Split:
     codes = np.full(n, -1, dtype=np.int32)
-    for code, (_, held_out) in enumerate(folds):
-        codes[held_out] = code
-    own_training = {code: training for code, (training, _) in enumerate(folds) if training is not None}
-    return Split(codes, pd.Index(np.arange(len(folds)) + 1), own_training)
+    for code, pair in enumerate(run):
+        codes[pair.held_out] = code
+    own_training = {code: pair.training for code, pair in enumerate(run) if pair.training is not None}
+    return Split(codes, pd.Index([pair.number for pair in run]), own_training)
 
 
 def times_held_out(splits: Sequence[Split]) -> float:

@@ -50,6 +50,16 @@ def comparable_refits(
     return refits_by_name
 
 
+def refits_to_split(refits_by_name: Mapping[Any, Refits]) -> Refits:
+    """The fit whose rows the folds are made for: one that knows of groups, if any does, and else the first."""
+    grouped = {name: refits for name, refits in refits_by_name.items() if refits.groups is not None}
+    (first_name, first), *others = (grouped or refits_by_name).items()
+    for name, other in others if grouped else []:
+        if not np.array_equal(pd.factorize(first.groups)[0], pd.factorize(other.groups)[0]):
+            raise StatclfError(f"{first_name} and {name} were chosen with different groups. Say which, with groups=.")
+    return first
+
+
 def check_metrics(
     metrics: Mapping[Any, list[Metric]], refits_by_name: Mapping[Any, Refits], splits: list[Split]
 ) -> None:
@@ -68,8 +78,9 @@ def check_metric(metric: Metric, refits: Refits, splits: list[Split]) -> None:
     # Leaving out a case lowers its own prediction, so pooled predictions rank the classes the wrong way round.
     if metric.name == "auc" and not metric.is_users and any(each.has_single_rows for each in splits):
         raise StatclfError(
-            "Leave-one-out has no AUC: one row has no curve, and pooling the rows' predictions is so biased that a "
-            'model with no predictors scores 0. Use K=10 with stratify=True, or metric="log_loss".'
+            "Leave-one-out has no AUC, and nor have other folds of one row: one row has no curve, and pooling the "
+            'rows\' predictions is so biased that a model with no predictors scores 0. Use metric="log_loss", or '
+            "larger folds, such as those of K=10 with stratify=True and no folds argument."
         )
 
 

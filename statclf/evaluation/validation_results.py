@@ -5,18 +5,25 @@ A `Split` has the folds of one repeat. `Refits` holds a fit's rows with their tr
 """
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from statclf.errors import listing, suggestion
+from statclf.errors import StatclfError, listing, suggestion
+from statclf.evaluation.folds import OWN_TRAINING
 from statclf.evaluation.metrics import Metric, is_floored
+from statclf.evaluation.pooled import KnowsTruth, Pooled, class_of_repeats, mean_of_repeats
 from statclf.evaluation.refits import Predictions, Refits
 from statclf.evaluation.splits import Split, times_held_out
-from statclf.inputs.accepted import MaybeNone
+from statclf.inputs.accepted import MaybeNone, Scalar
+from statclf.inputs.factors import labels_of
 from statclf.inputs.labels import class_axis
-from statclf.internal import frozen_dataclass
+from statclf.internal import frozen_dataclass, internal_dataclass
+from statclf.models.core.classes import classes_like
+from statclf.models.core.fit import Fit
+from statclf.models.core.interface import design_of
 from statclf.models.core.record import Record
 from statclf.models.core.verbs import Reported
 from statclf.numerics.glm.links import EPSILON
@@ -24,14 +31,32 @@ from statclf.printing.numbers import format_numbers, report_digits
 from statclf.printing.vectors import named_vector_text
 
 
-@frozen_dataclass
-class CrossValidation(Record):
-    """Each fold's `scores`, with their `mean` and `se`, and each row's held-out `predictions` and its fold in `folds`.
+@internal_dataclass(eq=False)
+class Source:
+    """Where a result's rows came from, so that `augment` can show them."""
 
-    A classifier also has its held-out `probabilities`, a column a class. With repeats, those three have columns for
-    each repeat. With a list of metrics, `scores` has a column for each, and `mean` and `se` a value. `left_out` counts
-    the rows that are in no score, since some fold's model could not predict them. `floored` counts those whose
-    true class had a probability below 2.2e-16, which the log loss and the deviance take as that much.
+    fit: Fit | None  # None in a pickle, which may be shared with others, and so holds no predictor
+    positions: np.ndarray  # of the rows in the fit's data
+    size: int  # of that data
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"fit": None}
+
+    def __deepcopy__(self, memo: object) -> "Source":
+        """It never changes, so it needs no copy; and one made through `__getstate__` would lose the fit."""
+        return self
+
+
+@frozen_dataclass
+class CrossValidation(Record, KnowsTruth):
+    """Each fold's `scores`, with their `mean` and `se`, and each row's `truth`, held-out `predictions` and `folds`.
+
+    A classifier also has its held-out `probabilities`, a column a class. With repeats, those, the
+    predictions and the folds have columns for each repeat. All three are missing for a row that is not held out.
+
+    With a list of metrics, `scores` has a column for each, and `mean` and `se` a value. `left_out` counts the rows that
+    are in no score, since some fold's model could not predict them. `floored` counts those whose true class had a
+    probability below 2.2e-16, which the log loss and the deviance take as that much.
     """
 
     metric: str | list[str]
@@ -39,6 +64,7 @@ class CrossValidation(Record):
     scores: pd.Series | pd.DataFrame
     mean: float | pd.Series
     se: float | pd.Series
+    truth: pd.Series
     predictions: pd.Series | pd.DataFrame
     probabilities: pd.DataFrame | MaybeNone
     folds: pd.Series | pd.DataFrame
@@ -47,6 +73,10 @@ class CrossValidation(Record):
     floored: int = 0
     _scores_by_metric: list[pd.Series]  # the columns of `scores`, without the gaps that joining them may leave
     _splits: list[Split]
+    _is_scored: list[np.ndarray]
+    _present: np.ndarray | None  # the positions, among the levels of the truth, of the classes that the model knows
+    _positive: Scalar
+    _source: Source
 
     @property
     def heading(self) -> str:
@@ -59,6 +89,37 @@ class CrossValidation(Record):
             values = score_table(self.labels, {"mean": self.mean, "se": self.se})
         note = f"\n({_floor_text(self.floored)})" if self.floored else ""
         return f"{self.heading}\n\n{values}{note}"
+
+    def _pooled(self, verb: str) -> Pooled:
+        is_scored = np.column_stack(self._is_scored)
+        if self._present is None:
+            truth = self.truth
+            predicted = pd.Series(mean_of_repeats(self.predictions, is_scored)[:, 0], truth.index)
+            probabilities = None
+        else:
+            truth, predicted, probabilities = self._pooled_classes(self._present, is_scored)
+        return Pooled(
+            truth=truth,
+            predicted=predicted,
+            probabilities=probabilities,
+            positive=self._positive,
+            groups=self._splits[0].groups,
+            positions=self._source.positions,
+            size=self._source.size,
+            is_leave_one_out=self._splits[0].is_leave_one_out,
+        )
+
+    def _pooled_classes(
+        self, present: np.ndarray, is_scored: np.ndarray
+    ) -> tuple[pd.Series, pd.Series, pd.DataFrame | None]:
+        """The truth, the predicted classes and the probabilities, without any level that the model does not know."""
+        levels = self.truth.array.categories[present]
+        truth = self.truth.cat.set_categories(levels)
+        repeats = [column.array.set_categories(levels) for _, column in pd.DataFrame(self.predictions).items()]
+        means = None if self.probabilities is None else mean_of_repeats(self.probabilities, is_scored)[:, present]
+        codes = class_of_repeats(np.column_stack([each.codes for each in repeats]), is_scored, means, self.cutoff)
+        probabilities = None if means is None else pd.DataFrame(means, truth.index, class_axis(levels))
+        return truth, classes_like(codes, truth.dtype, truth.index), probabilities
 
 
 def _floor_text(count: int) -> str:
@@ -88,7 +149,7 @@ def scheme_text(splits: list[Split], left_out: int, cutoff: float | None) -> str
     return text
 
 
-class Comparison(Reported, Mapping[Any, CrossValidation]):
+class Comparison(Reported, KnowsTruth, Mapping[Any, CrossValidation]):
     """The cross-validation of several fits on the same folds, by name.
 
     `mean` and `se` have a value for each fit. `difference` is each one's mean score minus the best fit's, and
@@ -102,6 +163,7 @@ class Comparison(Reported, Mapping[Any, CrossValidation]):
         first = next(iter(results.values()))
         self.metric = first.metric
         self.labels = first.labels
+        self.truth = first.truth
         self.folds = first.folds
         self.heading = first.heading
         self.scores = pd.concat({name: result.scores for name, result in results.items()}, axis=1, sort=False)
@@ -126,6 +188,12 @@ class Comparison(Reported, Mapping[Any, CrossValidation]):
         if name not in self._results:
             raise KeyError(f"There is no fit {name!r} among {listing(self)}.{suggestion(str(name), self)}")
         return self._results[name]
+
+    def _pooled(self, verb: str) -> Pooled:
+        raise StatclfError(
+            f"{verb} takes the result of one fit, and not a comparison. Write {verb}(results[{next(iter(self))!r}]), "
+            f"or for all the fits {{name: {verb}(each) for name, each in results.items()}}."
+        )
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self._results)
@@ -176,6 +244,7 @@ def validation_result(
     cutoff: float | None,
     *,
     is_list: bool,
+    positive: Scalar = None,
 ) -> CrossValidation:
     """The result for one fit, from the folds' `scores` by each metric. `is_list` says if the user gave a list."""
     from statclf.evaluation.held_out import mean_and_error
@@ -189,7 +258,12 @@ def validation_result(
         # Under leave-one-out some metrics score each row and others all the rows together, so their labels may differ.
         scores=pd.concat(scores, axis=1, keys=names, sort=False) if is_list else scores[0],
         _scores_by_metric=scores,
-        _splits=splits,
+        _splits=_with_unordered_groups(splits),
+        _is_scored=is_scored,
+        _present=refits.present if refits.has_classes else None,
+        _positive=_positive_class(refits, positive),
+        _source=Source(refits.fit, refits.positions, refits.replay.size),
+        truth=refits.truth.rename(design_of(refits.fit).response_label or None),
         mean=pd.Series(means, names) if is_list else means[0],
         se=pd.Series(errors, names) if is_list else errors[0],
         predictions=_by_repeat([refits.labelled(each.predicted) for each in found]),
@@ -199,6 +273,19 @@ def validation_result(
         cutoff=cutoff,
         floored=_floored_count(refits, found, is_scored) if has_floor else 0,
     )
+
+
+def _with_unordered_groups(splits: list[Split]) -> list[Split]:
+    """A result may be shared, so the numbers that it keeps must not tell the order of the groups' own labels."""
+    groups = None if splits[0].groups is None else pd.factorize(splits[0].groups)[0]
+    return [replace(split, groups=groups) for split in splits]
+
+
+def _positive_class(refits: Refits, positive: Scalar) -> Scalar:
+    """The user's positive class, or else the second of two."""
+    if positive is None and refits.has_classes and len(refits.present) == 2:
+        return labels_of(refits.truth.array.categories)[refits.present[1]]
+    return positive
 
 
 def left_out_count(splits: list[Split], is_scored: list[np.ndarray]) -> int:
@@ -220,7 +307,10 @@ def _floored_count(refits: Refits, found: list[Predictions], is_scored: list[np.
 def fold_labels(refits: Refits, splits: list[Split]) -> pd.Series | pd.DataFrame:
     """Each row's fold, which is missing if none holds it out, with a column for each repeat if there are several."""
     by_repeat = [pd.Categorical.from_codes(split.codes, split.labels, validate=False) for split in splits]
-    return _by_repeat([pd.Series(np.asarray(folds), refits.truth.index) for folds in by_repeat])
+    labels = _by_repeat([pd.Series(np.asarray(folds), refits.truth.index) for folds in by_repeat])
+    if not all(split.is_k_fold for split in splits):
+        labels.attrs[OWN_TRAINING] = True
+    return labels
 
 
 def _probabilities(refits: Refits, found: list[Predictions]) -> pd.DataFrame | None:

@@ -13,6 +13,8 @@ from statclf.random import sample_positions, uniforms
 
 # Every exchange between this many groups is tried at each step, which takes about a millisecond.
 _MOST_EXCHANGED = 200
+# Even strata matter so many times more than even sizes, which they mostly bring about anyway.
+_SIZE_MATTERS_LESS = 10
 
 
 def random_folds(n: int, count: int, strata: np.ndarray | None = None) -> np.ndarray:
@@ -63,6 +65,7 @@ def _by_even_strata(groups: np.ndarray, count: int, strata: np.ndarray) -> np.nd
     # A squared share is a squared count times this weight. Whole numbers make every machine break ties alike.
     sizes = np.bincount(columns)
     weights = np.maximum(2**58 // len(sizes) // sizes**2, 1)
+    weights[0] = max(weights[0] // _SIZE_MATTERS_LESS, 1)
     weighted = csr_array((rows_in.data * weights[rows_in.indices], rows_in.indices, rows_in.indptr))
 
     order = _mostly_largest_first(np.sqrt((weighted * rows_in).sum(axis=1)))

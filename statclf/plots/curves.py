@@ -5,12 +5,22 @@ from typing import Any
 
 import numpy as np
 
-from statclf.errors import StatclfError, one_of
+from statclf.errors import one_of
 from statclf.evaluation.validation_results import Comparison, CrossValidation
 from statclf.models.descent.logistic_gd import LogisticDescentFit
 from statclf.models.descent.perceptron import PerceptronFit
 from statclf.models.subsets.subsets_fit import SubsetsFit, SubsetsSummary
-from statclf.plots.canvas import caption, legend, name_axes, name_ticks, named_lines, one_axes, whole_ticks
+from statclf.plots.canvas import (
+    caption,
+    drawn,
+    legend,
+    name_axes,
+    name_ticks,
+    named_lines,
+    one_axes,
+    several_axes,
+    whole_ticks,
+)
 from statclf.plots.marks import BLUE, GREY, RED, error_bars, points, ring, style
 from statclf.selection.cross_validated import FeatureSelection
 
@@ -25,55 +35,63 @@ _CRITERIA = {
 _MOST_NAMED_FOLDS = 30
 
 
-def _one_metric(result: CrossValidation | Comparison) -> str:
-    if not isinstance(result.metric, str):
-        raise StatclfError(
-            "plot() draws the scores of one metric. Give cross_validate that metric alone, not in a list."
-        )
-    return result.labels[0]
-
-
 def plot_folds(result: CrossValidation, *, ax: Any = None) -> Any:
-    """Each fold's score, with their mean and its standard error."""
-    _one_metric(result)
-    ax = one_axes(ax)
-    codes, folds = result.scores.index.get_level_values(-1).factorize()
-    points(ax, codes + 1.0, result.scores.to_numpy(float), scale=1.6)
-    ax.axhline(result.mean, color=RED, label="mean")
-    if np.isfinite(result.se):
-        ax.axhspan(result.mean - result.se, result.mean + result.se, color=RED, alpha=0.15, linewidth=0)
-    if len(folds) <= _MOST_NAMED_FOLDS:
-        name_ticks(ax.xaxis, list(map(str, folds)), np.arange(len(folds)) + 1)
-    name_axes(ax, "Fold", _one_metric(result))
-    caption(ax, f"{result.heading}: mean ± se")
-    return ax
+    """Each fold's score, with their mean and its standard error, in a panel for each metric."""
+    axes = _axes_of_metrics(ax, len(result.labels), (6.4, 4.4))
+    figures = zip(result._scores_by_metric, np.atleast_1d(result.mean), np.atleast_1d(result.se), strict=True)
+    for panel, label, (scores, mean, se) in zip(axes, result.labels, figures, strict=True):
+        codes, folds = scores.index.get_level_values(-1).factorize()
+        points(panel, codes + 1.0, scores.to_numpy(float), scale=1.6)
+        panel.axhline(mean, color=RED, label="mean")
+        if np.isfinite(se):
+            panel.axhspan(mean - se, mean + se, color=RED, alpha=0.15, linewidth=0)
+        if len(folds) <= _MOST_NAMED_FOLDS:
+            name_ticks(panel.xaxis, list(map(str, folds)), np.arange(len(folds)) + 1)
+        name_axes(panel, "Fold", label)
+    caption(axes[0], f"{result.heading}: mean ± se")
+    return drawn(axes)
+
+
+def _axes_of_metrics(ax: Any, count: int, size: tuple[float, float]) -> list[Any]:
+    """A panel for each metric. `size` is that of a single one, and several are narrower."""
+    width, height = size
+    columns = 2 if count == 4 else min(count, 3)
+    return several_axes(ax, count, columns, size if count == 1 else (0.7 * width, 0.85 * height))
 
 
 def plot_comparison(result: Comparison, *, ax: Any = None) -> Any:
-    """Each fit's mean score and its standard error: a curve if the fits are named by numbers, and else a row each."""
-    _one_metric(result)
+    """Each fit's mean score and its standard error, in a panel for each metric.
+
+    That is a curve if the fits are named by numbers, and else a row for each.
+    """
     names = list(result)
-    means = result.mean.to_numpy()
-    errors = result.se.to_numpy()
-    if all(isinstance(name, numbers.Real) and not isinstance(name, bool) for name in names):
-        ax = one_axes(ax)
-        x = np.array(names, dtype=float)
-        order = np.argsort(x)
-        error_bars(ax, x[order], means[order], errors[order])
-        if x.min() > 0 and x.max() >= 100 * x.min() and np.median(x) < x.max() / 4:
-            ax.set_xscale("log")
-            ax.xaxis.set_major_formatter("{x:g}")
-        elif (x % 1 == 0).all():
-            whole_ticks(ax.xaxis)
-        name_axes(ax, "Model", _one_metric(result))
-    else:
-        ax = one_axes(ax, (6.4, float(np.clip(1.4 + 0.3 * len(names), 2.4, 12))))
-        error_bars(ax, means, np.arange(len(names)), None, xerr=errors, linestyle="")
-        name_ticks(ax.yaxis, list(map(str, names)), most=60)
-        ax.set_ylim(len(names) - 0.5, -0.5)
-        name_axes(ax, _one_metric(result), "")
-    caption(ax, f"{result[names[0]].heading}: mean ± se")
-    return ax
+    is_curve = all(isinstance(name, numbers.Real) and not isinstance(name, bool) for name in names)
+    height = 4.4 if is_curve else float(np.clip(1.4 + 0.3 * len(names), 2.4, 12))
+    axes = _axes_of_metrics(ax, len(result.labels), (6.4, height))
+    draw = _scores_along_a_curve if is_curve else _scores_in_rows
+    for panel, label, table in zip(axes, result.labels, result._tables, strict=True):
+        draw(panel, names, table["mean"].to_numpy(), table["se"].to_numpy(), label)
+    caption(axes[0], f"{result.heading}: mean ± se")
+    return drawn(axes)
+
+
+def _scores_along_a_curve(ax: Any, names: list[Any], means: np.ndarray, errors: np.ndarray, label: str) -> None:
+    x = np.array(names, dtype=float)
+    order = np.argsort(x)
+    error_bars(ax, x[order], means[order], errors[order])
+    if x.min() > 0 and x.max() >= 100 * x.min() and np.median(x) < x.max() / 4:
+        ax.set_xscale("log")
+        ax.xaxis.set_major_formatter("{x:g}")
+    elif (x % 1 == 0).all():
+        whole_ticks(ax.xaxis)
+    name_axes(ax, "Model", label)
+
+
+def _scores_in_rows(ax: Any, names: list[Any], means: np.ndarray, errors: np.ndarray, label: str) -> None:
+    error_bars(ax, means, np.arange(len(names)), None, xerr=errors, linestyle="")
+    name_ticks(ax.yaxis, list(map(str, names)), most=60)
+    ax.set_ylim(len(names) - 0.5, -0.5)
+    name_axes(ax, label, "")
 
 
 def plot_selection(result: FeatureSelection, *, ax: Any = None) -> Any:

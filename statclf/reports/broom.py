@@ -10,6 +10,7 @@ import pandas as pd
 from statclf.arguments import public_function
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError
+from statclf.evaluation.pooled import KnowsTruth
 from statclf.inputs.accepted import FrameLike, NewData
 from statclf.inputs.vectors import as_level
 from statclf.models.core.fit import Fit
@@ -77,11 +78,15 @@ def glance(x: object) -> pd.DataFrame:
 
 @public_function
 def augment(
-    x: Fit | FeatureSelection, data: FrameLike | None = None, newdata: NewData | None = None, **options: object
+    x: KnowsTruth | Fit | FeatureSelection,
+    data: FrameLike | None = None,
+    newdata: NewData | None = None,
+    **options: object,
 ) -> pd.DataFrame:
     """The rows of a fit, or `newdata`, with their labels and new columns such as `.fitted`, `.resid` and `.hat`.
 
-    Every classifier adds its `.class`, and a column such as `.prob_Yes` for each class if it has probabilities.
+    Every classifier adds its `.class`, and a column such as `.prob_Yes` for each class if it has probabilities. Of a
+    result of `cross_validate`, these are the held-out predictions, beside each row's `.fold`.
 
     `data` is the fit's own data, perhaps with more columns. Further options: `se_fit`, `interval` and `conf_level` for
     `lm`; `type_predict`, `type_residuals` and `se_fit` for `glm`; `type_predict` for `logistic_gd` and `perceptron`;
@@ -95,9 +100,12 @@ def augment(
     0  2.5    0.879      1    0.121    0.879
     1  3.5    0.115      0    0.885    0.115
     """
+    from statclf.reports.held_out_rows import augment_held_out
     from statclf.reports.joining import beside, new_rows, own_rows
     from statclf.reports.versions import version_for
 
+    if isinstance(x, KnowsTruth):
+        return augment_held_out(x, data, {"newdata": newdata} | options)
     fit = x.fit if isinstance(x, FeatureSelection) else x
     function = version_for("augment", fit, options, ["data", "newdata"])
     if data is not None and newdata is not None:

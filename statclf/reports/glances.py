@@ -180,7 +180,7 @@ def _confusion(x: ConfusionMatrix) -> pd.DataFrame:
 def _fold_figures(folds: pd.Series | pd.DataFrame) -> dict[str, int]:
     """Describe a cross-validation from its folds, which have a column for each repeat."""
     table = pd.DataFrame(folds)
-    return {"K": table.iloc[:, 0].nunique(), "repeats": table.shape[1], "nobs": len(table)}
+    return {"K": table.iloc[:, 0].nunique(), "repeats": table.shape[1], "nobs": int(table.notna().any(axis=1).sum())}
 
 
 @glancer.register

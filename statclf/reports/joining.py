@@ -40,14 +40,22 @@ def _matrix_rows(x: Any, labels: pd.Index) -> pd.DataFrame:
     return frame.T.set_axis(labels) if is_one_row else frame
 
 
-def own_rows(fit: Fit, data: Any, labels: pd.Index) -> pd.DataFrame:
-    """Return the rows that the fit's own results belong to: from its data, or from the user's copy of it, `data`."""
+def own_rows(fit: Fit, data: Any, labels: pd.Index, positions: np.ndarray | None = None) -> pd.DataFrame:
+    """Return the rows that the fit's own results belong to: from its data, or from the user's copy of it, `data`.
+
+    If the results are for only some of the fit's rows, `positions` says where those are in its data.
+    """
     training = training_of(fit)
     has_formula = design_of(fit).has_formula
     own = as_data(training.given_data, "data") if has_formula else _matrix_rows(training.arguments["x"], labels)
     if not len(own.columns) and not has_formula:  # The fit was given a sparse matrix.
-        return own if data is None else _of_length(as_data(data, "data"), len(labels))
-    positions = _positions(fit, own, len(labels))
+        if data is None:
+            return own
+        given = as_data(data, "data")
+        is_whole = positions is not None and len(given) == training.size
+        return given.take(positions) if is_whole else _of_length(given, len(labels))
+    if positions is None:
+        positions = _positions(fit, own, len(labels))
     if data is None:
         return own.take(positions)
     given = as_data(data, "data")

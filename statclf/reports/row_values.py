@@ -47,7 +47,7 @@ def augmenter(x: object, newdata: NewData | None) -> Added:
     raise NotImplementedError
 
 
-def _prefixed(prefix: str, table: pd.DataFrame) -> Added:
+def prefixed(prefix: str, table: pd.DataFrame) -> Added:
     """Return the columns of a table under names such as `.prob_Yes`."""
     return {prefix + as_character(label): column for label, column in table.items()}
 
@@ -88,7 +88,7 @@ def _class_and_probabilities(estimate: GivesMeans, classes: Classes, rows: Model
     """The probabilities are computed once, so that the class agrees with them even where they involve random draws."""
     probabilities = estimate.means(rows)
     chosen = classes.labelled(estimate.decided(probabilities), rows)
-    return {".class": chosen} | _prefixed(".prob_", classes.for_every_level(probabilities, rows))
+    return {".class": chosen} | prefixed(".prob_", classes.for_every_level(probabilities, rows))
 
 
 @augmenter.register(Predicts)
@@ -184,26 +184,26 @@ def _glm(
 def _lda(x: Lda, newdata: NewData | None) -> Added:
     with holding_warnings():  # The classes give the same ones.
         scores = x.predict(newdata).x
-    return _any_model(x, newdata) | _prefixed(".", scores)
+    return _any_model(x, newdata) | prefixed(".", scores)
 
 
 @augmenter.register
 def _left_out(x: LeaveOneOut, newdata: NewData | None) -> Added:
     if newdata is not None:
         raise StatclfError("A result of CV=True has predictions only for its own rows. For newdata, fit without it.")
-    return {".fitted": x.class_, ".class": x.class_} | _prefixed(".prob_", x.posterior)
+    return {".fitted": x.class_, ".class": x.class_} | prefixed(".prob_", x.posterior)
 
 
 @augmenter.register
 def _components(x: Prcomp, newdata: NewData | None) -> Added:
-    return _prefixed(".fitted", x.predict(newdata))
+    return prefixed(".fitted", x.predict(newdata))
 
 
 @augmenter.register
 def _mixture(x: NormalClassesFit, newdata: NewData | None) -> Added:
     result = x.predict(newdata)
     uncertainty = 1 - result.posterior.to_numpy().max(axis=1)
-    return {".class": result.class_, ".uncertainty": uncertainty} | _prefixed(".prob_", result.posterior)
+    return {".class": result.class_, ".uncertainty": uncertainty} | prefixed(".prob_", result.posterior)
 
 
 @augmenter.register
@@ -243,7 +243,7 @@ def _glmnet(
         return {".fitted": fitted} | classes
     if type == "response":
         return classes  # The fitted values of a multinomial model would only repeat the probabilities.
-    return _prefixed(".fitted_", fitted) | classes
+    return prefixed(".fitted_", fitted) | classes
 
 
 @augmenter.register

@@ -4,8 +4,8 @@ import functools
 import itertools
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
-from typing import Any, Generic, NamedTuple, cast
+from dataclasses import dataclass, field, replace
+from typing import Any, Generic, NamedTuple, Self, cast
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,8 @@ import pandas as pd
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, UnsupportedError, listing, one_of, warn
 from statclf.evaluation.cross_validation import MetricLike
-from statclf.evaluation.folds import DEFAULT_FOLDS, make_folds
+from statclf.evaluation.folds import DEFAULT_FOLDS, folds_for_other_rows, make_folds, with_groups_of
+from statclf.evaluation.given_folds import GivenFolds
 from statclf.evaluation.metrics import Metric, as_metrics, is_better_high
 from statclf.evaluation.refits import Refits
 from statclf.evaluation.repeated_warnings import RepeatedWarnings
@@ -27,7 +28,7 @@ from statclf.internal import frozen_dataclass
 from statclf.models.core.fit import Fit, training_of
 from statclf.models.core.interface import SomeFit, as_found_by, rows_of
 from statclf.models.core.record import Replayable
-from statclf.models.core.replay import keeps_call
+from statclf.models.core.replay import Replay, keeps_call
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.progress import progress
 
@@ -47,6 +48,11 @@ class FeatureSelection(Replayable, Generic[SomeFit]):
     folds: pd.Series | pd.DataFrame
     label: str  # of the metric, with the class that it is about
     heading: str
+    _like_folds: dict[str, Any]  # the arguments that make such folds of any of the data's rows; None removes one
+
+    def _made_by(self, replay: Replay) -> Self:
+        """As `select` in `cross_validate`, the call runs again on some of the rows, so its folds must suit those."""
+        return replace(self, call=replay.call(), _replay=replay.changed(**self._like_folds))
 
     @property
     def formula(self) -> Formula:
@@ -182,14 +188,14 @@ def select_features(
     direction: str = "forward",
     metric: MetricLike | None = None,
     *,
-    stratify: bool | VectorLike = False,
+    stratify: bool | str | VectorLike = False,
     repeats: float = 1,
-    folds: VectorLike | pd.DataFrame | None = None,
+    folds: GivenFolds | None = None,
     maximize: bool | None = None,
     positive: Scalar = None,
     cutoff: float | None = None,
     type: str | None = None,
-    groups: VectorLike | None = None,
+    groups: str | VectorLike | None = None,
     weights: str | None = None,
 ) -> FeatureSelection[SomeFit]:
     """Search the terms of a fit for the best cross-validated score, on the same rows and folds throughout.
@@ -238,27 +244,28 @@ def select_features(
     if direction == "exhaustive":
         best = functools.reduce(lambda held, trial: trial if trial.beats(held) else held, path)
     chosen = training_of(fit).refitted(search.formula(best.model), rows_of(fit))
-    # Folds and strata that were given row by row suit no other rows, so a search of those draws as many folds.
-    count = len(splits[0])
+    grouped = with_groups_of(splits, refits)
+    like_folds = folds_for_other_rows(splits, stratify, folds)
     again = functools.partial(
         _chosen_fit,
-        K="loo" if count == len(refits) else count,
         direction=direction,
         weights="sampling",  # Whatever runs the search again has asked about the weights.
         metric=metric,
         positive=positive,
         cutoff=cutoff,
         type=type,
-        stratify=not isinstance(stratify, bool | np.bool_ | int | None) or bool(stratify),
-        repeats=len(splits),
         maximize=is_high,
+        **like_folds,
     )
     labels_of_rows = fold_labels(refits, splits)
     scheme = scheme_text(splits, left_out_count(splits, search.is_scored), cutoff)
     return FeatureSelection(
         selected=search.named(best.model),
         path=_path_frame(search, path, direction),
-        fit=cast(SomeFit, as_found_by(chosen, fit, again)),
+        fit=grouped.marked(cast(SomeFit, as_found_by(chosen, fit, again))),
+        _like_folds=dict.fromkeys(("K", "stratify", "repeats", "folds"))
+        | like_folds
+        | {"groups": grouped.replay.groups},
         metric=chosen_metric.name,
         label=chosen_metric.label,
         folds=labels_of_rows,
@@ -267,8 +274,6 @@ def select_features(
 
 
 def _chosen_fit(fit: Fit, **options: Any) -> Fit:
-    if options["K"] == "loo":
-        options |= {"stratify": False, "repeats": 1}
     return select_features(fit, **options).fit
 
 

@@ -349,7 +349,7 @@ LINE = lm("mpg ~ wt", CARS)
         (lambda: cross_validate(LINE, folds=[1, 2]), "32 rows"),
         (lambda: cross_validate(LINE, folds=[1] * 32), "at least 2 folds"),
         (lambda: cross_validate(LINE, folds=[None, *FOUR[1:]]), "missing value in row Mazda RX4"),
-        (lambda: cross_validate(LINE, stratify="cyl"), "a group for each row"),
+        (lambda: cross_validate(LINE, stratify=2), "a label for each row"),
         (lambda: cross_validate(LINE, metric=s.accuracy), "predicts numbers"),
         (lambda: cross_validate(LINE, metric=lambda a, b: 0), "truth="),
         (lambda: cross_validate(LINE, metric=lambda p, truth: p - truth), "one number"),

@@ -19,6 +19,7 @@ from statclf.formulas.terms import expand
 from statclf.inputs.accepted import FrameLike, VectorLike
 from statclf.inputs.factors import as_factor
 from statclf.inputs.frames import as_data
+from statclf.inputs.groups import vector_or_column
 from statclf.inputs.labels import check_same_order
 from statclf.internal import frozen_dataclass
 from statclf.models.core.any_frame import FRAME_OPTIONS, with_exact_classes
@@ -94,10 +95,23 @@ class Training:
 
     # Vectors that the user gives later, such as folds or clusters. `kept` has places among the rows that the fit used.
 
-    def factor_for_rows(self, values: VectorLike, name: str, kept: np.ndarray) -> pd.Categorical:
-        """A label for each of the `kept` rows, from a vector that has one for each of those or for the whole data."""
-        factor = as_factor(values, name)
-        factor = factor[self.places_in(values, len(factor), name, kept, "label")]
+    def column(self, column: str, name: str) -> pd.Series:
+        """All the rows of a column of the data, which the model need not use. It was given as the argument `name`."""
+        pickled = self.replay.pickled_columns
+        if pickled is not None and column not in pickled.used:
+            raise StatclfError(
+                f"{name} is {column!r}, but this fit was unpickled, and a pickle keeps only the columns of its model. "
+                "Give a vector, or give the data again, as in update(fit, data=…)."
+            )
+        return vector_or_column(column, self.arguments.get("data", self.arguments.get("x")), name)
+
+    def factor_for_rows(self, values: VectorLike | str, name: str, kept: np.ndarray) -> pd.Categorical:
+        """A label for each of the `kept` rows, from a column's name or a vector for those rows or the whole data."""
+        if isinstance(values, str):
+            factor = as_factor(self.column(values, name), name)[self.rows.places[kept]]
+        else:
+            factor = as_factor(values, name)
+            factor = factor[self.places_in(values, len(factor), name, kept, "label")]
         is_missing = factor.isna()
         if is_missing.any():
             raise StatclfError(f"{name} has a missing value in row {self.rows.labels[kept][is_missing.argmax()]}.")
