@@ -138,6 +138,11 @@ def warnings_as_errors() -> Iterator[None]:
         _are_errors.reset(token)
 
 
+def are_warnings_errors() -> bool:
+    """Whether a warning would be raised here, by an enclosing `warnings_as_errors` block."""
+    return _are_errors.get()
+
+
 @contextmanager
 def holding_warnings() -> Iterator[list[StatclfWarning]]:
     """Collect the package's warnings in a list instead of giving them. Other threads are not affected."""

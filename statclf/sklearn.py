@@ -163,8 +163,8 @@ class _FormulaEstimator(BaseEstimator):
         if (missing := np.isnan(values.reshape(len(values), -1)).any(axis=1)).any():
             raise StatclfError(
                 f"Row {listing(labels[missing])} of X has no prediction, and no class or number can stand for that. "
-                "Either it has a missing value (NaN) in a term of the formula: leave such rows out, or impute them in "
-                "an earlier step. Or the fit has more columns than its rows determine: use fewer, or glmnet."
+                "Either it has a missing value (NaN) in a term of the formula: leave such rows out, or write "
+                "impute(x) there. Or the fit has more columns than its rows determine: use fewer, or glmnet."
             )
         return values
 

@@ -117,6 +117,10 @@ class PartitionedFrame(Frame):
         return self.summary.response
 
     @property
+    def missing_counts(self) -> dict[str, int]:  # type: ignore[override]
+        return self.summary.missing_counts
+
+    @property
     def template(self) -> ModelFrame:
         return self.partitions.template
 

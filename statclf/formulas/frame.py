@@ -11,7 +11,7 @@ The *design* (`design.py`) is what a fit must remember to turn any rows into row
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Hashable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, TypeVar, Unpack, overload
 
 import numpy as np
@@ -87,6 +87,7 @@ class Frame(ABC):
 
     design: Design
     response_contents: VariableContents | None  # the kind and the levels of the response, over all the rows
+    missing_counts: dict[str, int]  # for each column of the data that has cost rows, how many of those lack it
     response_numbers: ResponseNumbers | None = None  # known only for partitions, where finding it would cost a pass
 
     @abstractmethod
@@ -140,6 +141,7 @@ class ModelFrame(Frame):
     with_missing_values: tuple[str, ...] = ()  # the labels of the variables that made rows incomplete
     response_contents: VariableContents | None = None
     source: pd.DataFrame | None = None  # the data that `positions` refers to, for work that changes its variables
+    missing_counts: dict[str, int] = field(default_factory=dict)
 
     @classmethod
     def of(cls, rows: UsedRows, design: Design, summary: RowSummary) -> "ModelFrame":
@@ -156,6 +158,7 @@ class ModelFrame(Frame):
             pads=rows.request.na_action == "exclude",
             with_missing_values=tuple(summary.with_missing_values),
             response_contents=summary.response,
+            missing_counts=summary.missing_counts,
         )
 
     # A frame in memory is its own one partition.

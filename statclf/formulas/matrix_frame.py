@@ -78,6 +78,8 @@ def matrix_frame(
         raise StatclfError("No rows are left to fit." if row_count else "x has no rows.")
 
     vectors = _checked_in_used_rows(vectors, used, labels)
+    names = _column_names(features.columns, made_up_name)
+    missing_counts = {} if complete is None else _missing_counts(features, names, take_rows_of(y, chosen), y_name)
     y = take_rows_of(y, used)
     if isinstance(y, np.ndarray):
         finite_column(y, y_name, labels)
@@ -85,7 +87,7 @@ def matrix_frame(
     image_shape = x.shape[1:] if isinstance(x, np.ndarray) and x.ndim > 2 else ()
     layout = MatrixLayout(features.columns, image_shape, keeps_sparse)
     terms = _terms_of_matrix(None if y is None else Name(y_name), intercept)
-    codings = {MATRIX: Coding("numeric", _column_names(features.columns, made_up_name))}
+    codings = {MATRIX: Coding("numeric", names)}
     design = Design(terms, codings, Memory(), offset="offset" in vectors, weights="weights" in vectors, layout=layout)
     matrix = take_rows_of(features.matrix, used_places(None, complete))
     return ModelFrame(
@@ -99,6 +101,7 @@ def matrix_frame(
         used,
         pads=na_action == "exclude",
         response_contents=None if y is None else VariableContents.of(y_name, y_name, y, kind_of_value(y)),
+        missing_counts=missing_counts,
     )
 
 
@@ -153,6 +156,14 @@ def _complete_in_x_and_y(x: Features, y: Value | None, y_name: str, *, may_be_mi
     if not may_be_missing:
         refuse_not_finite(np.nan, y_name, f"row {x.rows[lacks_y.argmax()]}")
     return ~lacks_y if complete is None else complete & ~lacks_y
+
+
+def _missing_counts(x: Features, names: tuple[str, ...], y: Value | None, y_name: str) -> dict[str, int]:
+    """The number of missing values in each column that has any, and in the response. A sparse `x` has none."""
+    counts = {} if y is None else {y_name: int(missing(y).sum())}
+    if isinstance(x.matrix, np.ndarray):
+        counts |= dict(zip(names, np.isnan(x.matrix).sum(axis=0).tolist(), strict=True))
+    return {name: count for name, count in counts.items() if count}
 
 
 def with_text_names(x: pd.DataFrame) -> pd.DataFrame:

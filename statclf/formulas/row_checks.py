@@ -60,6 +60,7 @@ class RowSummary(NamedTuple):
     weights: WeightCheck | None
     gaps_of_removed: dict[str, FaultyRows | None]  # the used rows that lack a variable such as z in `y ~ . - z`
     lacking_removed_count: int  # how many used rows lack any such variable
+    missing_counts: dict[str, int]  # how many dropped rows each column of the data accounts for
 
     @classmethod
     def of(cls, rows: UsedRows) -> "RowSummary":
@@ -84,6 +85,7 @@ class RowSummary(NamedTuple):
             weights=None if rows.weights is None else WeightCheck.of(rows.weights, rows),
             gaps_of_removed=_faulty_rows_by_label(rows.gaps_of_removed, rows),
             lacking_removed_count=int(np.count_nonzero(lacks_removed)),
+            missing_counts=rows.missing_counts(),
         )
 
     @property

@@ -18,9 +18,10 @@ from statclf.formulas.variable_contents import kind_of_value
 from statclf.inputs.factors import as_factor
 from statclf.inputs.rows import row_positions
 from statclf.inputs.vectors import as_numbers, check_lengths, kind_of
-from statclf.rlang.deparser import deparse
-from statclf.rlang.evaluator import Evaluator, imputing_calls
-from statclf.rlang.tree import Constant, Expression, Invocation, Name, names_in, names_in_all, parts
+from statclf.rlang.deparser import deparse, quoted_name
+from statclf.rlang.evaluator import Evaluator, imputing_calls, is_imputing
+from statclf.rlang.state import Memory
+from statclf.rlang.tree import Constant, Expression, Invocation, Name, children, names_in, names_in_all, parts
 from statclf.rlang.values import Matrix, Value, missing, plain, surely_finite
 from statclf.rownumbers import RowNumbers
 
@@ -136,6 +137,36 @@ class UsedRows:
 
     def undefined(self) -> dict[str, np.ndarray | None]:
         """For each computed variable, the chosen rows that it loses although the data has them, as log(-1) does."""
+        computed = self._computed()
+        lost: dict[str, np.ndarray | None] = dict.fromkeys(computed)
+        for label, variable in computed.items():
+            gaps = self.gaps.get(label)
+            if gaps is not None:
+                lost[label] = undefined_rows(variable, gaps, self.evaluator, self._chosen_places)
+        return lost
+
+    def missing_counts(self) -> dict[str, int]:
+        """How many dropped rows each column of the data accounts for, by its name as a formula spells it.
+
+        Rows that no column accounts for, such as those with the log of a negative number, go by the variable's label.
+        """
+        if self.complete is None:
+            return {}
+        computed = self._computed()
+        causes: dict[str, np.ndarray] = {}
+        for label, gaps in self.gaps.items():
+            if gaps is None or not gaps.any():
+                continue
+            unexplained = gaps
+            for name in _names_not_imputed(computed[label], self.evaluator.memory) if label in computed else ():
+                lacks_column = gaps & take_rows_of(_gaps_of_columns({name}, self.evaluator), self._chosen_places)
+                causes[quoted_name(name)] = causes.get(quoted_name(name), False) | lacks_column
+                unexplained = unexplained & ~lacks_column
+            causes[label] = causes.get(label, False) | unexplained
+        return {cause: int(rows.sum()) for cause, rows in causes.items() if rows.any()}
+
+    def _computed(self) -> dict[str, Expression]:
+        """The response, and each variable or argument that is more than a column or a vector, by label."""
         request = self.request
         terms = request.terms
         computed: dict[str, Expression] = {
@@ -146,12 +177,7 @@ class UsedRows:
         for name, given in (("weights", request.weights), ("offset", request.offset)):
             if isinstance(given, Expression):
                 computed[argument_label(name, terms)] = given
-        lost: dict[str, np.ndarray | None] = dict.fromkeys(computed)
-        for label, variable in computed.items():
-            gaps = self.gaps.get(label)
-            if gaps is not None:
-                lost[label] = undefined_rows(variable, gaps, self.evaluator, self._chosen_places)
-        return lost
+        return computed
 
 
 # Taking some of the rows.
@@ -257,6 +283,15 @@ def undefined_rows(
         return np.zeros_like(gaps)
     explained = _gaps_of_columns(names_in(variable), evaluator) | _gaps_from_written_na(variable, evaluator)
     return gaps & ~take_rows_of(explained, rows)
+
+
+def _names_not_imputed(expression: Expression, memory: Memory) -> list[str]:
+    """The names in the expression that no call of `impute` encloses."""
+    if isinstance(expression, Name):
+        return [expression.name]
+    if is_imputing(expression, memory):
+        return []
+    return [name for child in children(expression) for name in _names_not_imputed(child, memory)]
 
 
 def _gaps_from_written_na(variable: Expression, evaluator: Evaluator) -> np.ndarray:

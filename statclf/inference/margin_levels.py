@@ -22,6 +22,7 @@ from statclf.rlang.deparser import quoted_name
 from statclf.rlang.derivatives import jump_error, moves_with
 from statclf.rlang.functions import grouped_names
 from statclf.rlang.times import scale_of
+from statclf.rlang.values import missing
 
 # A number with more distinct values than this has no natural set of levels.
 _MOST_NUMERIC_LEVELS = 100
@@ -38,6 +39,9 @@ def levels_of_variables(rows: AveragedRows, names: list[str]) -> dict[str, list[
     # A fit that was saved without its rows has only the new ones to go by.
     source = replace(rows, newdata=None if has_rows(rows.fit) else rows.newdata, by=[], wts=None)
     surveys = source.gather(partial(_survey, names))
+    for name in names:
+        if name not in surveys:
+            raise StatclfError(f"{name} is missing in every row of newdata, and the saved model has no other rows.")
     return {name: _levels(rows.design, name, surveys[name]) for name in names}
 
 
@@ -65,6 +69,10 @@ def _survey(names: list[str], data: pd.DataFrame, frame: ModelFrame, weights: np
             surveys[name] = 1
         else:
             values = as_vector(column, name)
+            if name in design.imputed_names:
+                values = values[~missing(values)]
+            if not len(values):
+                continue  # Values that are all missing show no kind.
             if kind_of(values) == "numeric":
                 surveys[name] = int(not _is_zero_or_one(values))
             else:
@@ -81,7 +89,7 @@ def _levels(design: Design, name: str, survey: Levels | int) -> list[object] | N
     if not isinstance(survey, Levels):
         varies_freely = survey > 0
         return None if varies_freely else [0, 1]
-    coding = design.codings.get(quoted_name(name))
+    coding = design.codings.get(quoted_name(name)) or design.codings.get(f"impute({quoted_name(name)})")
     if coding is not None and coding.is_factor:
         return [False, True] if coding.kind == "logical" else list(coding.names)
     levels = survey.in_use().dtype.categories

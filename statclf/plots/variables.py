@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import field
+from dataclasses import field, replace
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,8 @@ from statclf.models.core.training import Training
 from statclf.numerics.mixture import Mixture
 from statclf.plots.canvas import shortened
 from statclf.plots.columns import Column
+from statclf.printing.numbers import as_character
+from statclf.rlang.evaluator import column_named_by, is_imputing
 from statclf.rlang.functions import has_trait
 from statclf.rlang.records import Trait
 from statclf.rlang.times import scale_of
@@ -160,13 +162,32 @@ def _of_formula(training: Training, used: np.ndarray) -> PlotVariables:
         for name in _names(design.expressions)
         if name in place
     }
+    columns |= {name: _with_fill(columns[name], design) for name in design.imputed_names & columns.keys()}
+    calls = [call for call in calls if not is_imputing(call, design.memory)]
     bounded = set(_names([call for call in calls if not has_trait(call.function, Trait.LINEAR)]))
     uses = Counter(part.name for each in design.expressions for part in parts(each) if isinstance(part, Name))
     first_arguments = (call.arguments[0][1] for call in calls if call.function in _LOGARITHMS and call.arguments)
-    in_logs = Counter(argument.name for argument in first_arguments if isinstance(argument, Name))
+    in_logs = Counter(filter(None, (column_named_by(argument, design.memory) for argument in first_arguments)))
     logged = {name for name in in_logs.keys() & columns if in_logs[name] == uses[name] and name not in discrete}
     named = [name for name in _names(predictors) if name in place]
     return PlotVariables(design, columns | _offset_column(training, used), named, used, bounded, logged)
+
+
+def _with_fill(column: Column, design: Design) -> Column:
+    """A row that lacks an imputed column is drawn where the model puts it.
+
+    In `impute(log(x))` the column has no fill of its own, and its typical value is as near as makes no difference.
+    """
+    fill = design.fill_of(column.name)
+    if fill is None:
+        place = column.typical
+    elif not column.is_factor:
+        place = float(fill)
+    elif as_character(fill) in column.labels:
+        place = column.place_of(fill)
+    else:
+        return column  # The median of numbers that the formula makes levels of may lie between two of them.
+    return replace(column, places=np.where(np.isnan(column.places), place, column.places))
 
 
 def _names(expressions: Sequence[Expression]) -> list[str]:

@@ -410,6 +410,13 @@ def imputing_calls(expressions: Iterable[Expression], memory: Memory) -> list[In
     return list(dict.fromkeys(found))
 
 
+def column_named_by(expression: Expression, memory: Memory) -> str | None:
+    """The name x if the expression is `x` or `impute(x)`, and else None."""
+    if is_imputing(expression, memory):
+        [expression] = children(expression)
+    return expression.name if isinstance(expression, Name) else None
+
+
 def _digest(values: list[Value]) -> str:
     """A hash of the values, by which to know them again."""
     vectors = (each.values.ravel() if isinstance(each, Matrix) else plain(each) for each in values)

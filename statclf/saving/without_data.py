@@ -15,9 +15,9 @@ from statclf.models.core.call import Call
 from statclf.models.core.fit import Fit
 from statclf.models.core.interface import design_of, every_figure, stripped
 from statclf.rlang.deparser import deparse
-from statclf.rlang.evaluator import is_imputing
+from statclf.rlang.evaluator import column_named_by, is_imputing
 from statclf.rlang.state import Memory
-from statclf.rlang.tree import Constant, Expression, Invocation, Name, Verbatim, children, names_in, parts
+from statclf.rlang.tree import Constant, Expression, Invocation, Verbatim, names_in, parts
 from statclf.saving.env_values import with_stored_values
 from statclf.saving.excluded_rows import only_levels, without_excluded_levels
 
@@ -94,16 +94,9 @@ def _grouped_column(variable: Expression, levels: tuple[str, ...], memory: Memor
     """The column whose own labels are the variable's levels, whichever others it has."""
     match variable:
         case Invocation("factor" | "as.factor" | "ordered" | "as.ordered", ((_, argument),)):
-            return _column_of(argument, memory)
+            return column_named_by(argument, memory)
         case Invocation("relevel", ((_, argument), (_, Constant(str() as first)))) if first in levels:
-            return _column_of(argument, memory)
+            return column_named_by(argument, memory)
         case Invocation(_, ((_, argument),)) if is_imputing(variable, memory):
             return _grouped_column(argument, levels, memory)
-    return _column_of(variable, memory)
-
-
-def _column_of(expression: Expression, memory: Memory) -> str | None:
-    """The name of the column that the expression is, with or without its missing values filled."""
-    if is_imputing(expression, memory):
-        [expression] = children(expression)
-    return expression.name if isinstance(expression, Name) else None
+    return column_named_by(variable, memory)

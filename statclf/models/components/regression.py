@@ -7,15 +7,17 @@ folds are called *segments*. The components come from `numerics/components.py`, 
 The calls of `r_function` and `r_method` tell the porter, which translates R scripts, how R's versions map to ours.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from statclf.base.draws.univariate import sample
 from statclf.base.flags import as_flag
-from statclf.errors import StatclfError, one_of
+from statclf.errors import StatclfError, listing, one_of
 from statclf.formulas.frame import ModelFrame, model_frame
 from statclf.inputs.accepted import Contrasts, Env, FrameLike, Functions, NaAction, Subset
 from statclf.inputs.matrices import dense
@@ -30,6 +32,9 @@ from statclf.rlang.kinds import NAMED_MATRIX, Kind, OtherLayout, result
 from statclf.rlang.records import Trait, r_function, r_method
 from statclf.rlang.results import Given
 from statclf.rlang.values import Matrix, numbers
+
+# From the places of a segment's rows, to the predictors of all the rows for the model that is fitted without those.
+_Predictors: TypeAlias = Callable[[np.ndarray], np.ndarray]
 
 # A `Kind` describes an R result to the porter, and `_FORMALS` lists the arguments of R's functions in their order.
 _AS_ARRAY = Kind(printout_differs=OtherLayout("R holds these numbers in an array of three dimensions."))
@@ -80,7 +85,7 @@ def pcr(
     -2.049783 -1.859877 -1.949431
     """
     frame = model_frame(formula, data, **frame_options(locals()))
-    return _fit("svdpc", frame, ncomp, validation, scale, segments)
+    return _fit("svdpc", frame, data, ncomp, validation, scale, segments)
 
 
 @r_function(
@@ -114,11 +119,17 @@ def plsr(
     -1.995714 -1.827630 -2.043062
     """
     frame = model_frame(formula, data, **frame_options(locals()))
-    return _fit("kernelpls", frame, ncomp, validation, scale, segments)
+    return _fit("kernelpls", frame, data, ncomp, validation, scale, segments)
 
 
 def _fit(
-    method: str, frame: ModelFrame, ncomp: float | None, validation: str, scale: bool, segments: float | None
+    method: str,
+    frame: ModelFrame,
+    data: FrameLike | None,
+    ncomp: float | None,
+    validation: str,
+    scale: bool,
+    segments: float | None,
 ) -> ComponentRegression:
     """Fit and validate a model of each size. `method` is pls's name: "svdpc" for `pcr`, or "kernelpls" for `plsr`."""
     x, y = _predictors_and_response(frame)
@@ -136,7 +147,9 @@ def _fit(
     path, components = fit_components(x, y, method, largest_size, scale)
     errors = {"train": np.mean((path.predictions(x) - y[:, None]) ** 2, axis=0)}
     if held_out:
-        errors |= _cross_validated_errors(x, y, held_out, method, scale, errors["train"])
+        errors |= _cross_validated_errors(
+            _predictors_by_segment(frame, data, x), y, held_out, method, scale, errors["train"]
+        )
     return ComponentRegression._of(
         frame,
         path,
@@ -178,8 +191,30 @@ def _segments(row_count: int, validation: str, segments: float | None) -> tuple[
     return [shuffled[first::count] for first in range(count)], f"{count} random"
 
 
+def _predictors_by_segment(frame: ModelFrame, data: FrameLike | None, x: np.ndarray) -> _Predictors:
+    """Every segment has the fit's own predictors `x`, unless `impute` must fill their gaps without its rows."""
+    from statclf.formulas.refills import Refills
+
+    refills = Refills.of(frame, data)
+    if refills is None:
+        return lambda rows: x
+
+    def refilled(rows: np.ndarray) -> np.ndarray:
+        try:
+            return dense(refills.without(rows).features(), "x")
+        except StatclfError as error:
+            raise StatclfError(f"Without row {listing(frame.labels[rows])}: {error}") from None
+
+    return refilled
+
+
 def _cross_validated_errors(
-    x: np.ndarray, y: np.ndarray, held_out: list[np.ndarray], method: str, scale: bool, training_errors: np.ndarray
+    predictors_without: _Predictors,
+    y: np.ndarray,
+    held_out: list[np.ndarray],
+    method: str,
+    scale: bool,
+    training_errors: np.ndarray,
 ) -> dict[str, np.ndarray]:
     """The mean squared error of prediction for each size from 0, by two estimates.
 
@@ -191,6 +226,7 @@ def _cross_validated_errors(
     on_held_out = np.zeros(largest_size + 1)
     on_all_rows = np.zeros(largest_size + 1)
     for rows in held_out:
+        x = predictors_without(rows)
         path, _ = fit_components(np.delete(x, rows, axis=0), np.delete(y, rows), method, largest_size, scale)
         squared_errors = (path.predictions(x) - y[:, None]) ** 2
         on_held_out += squared_errors[rows].sum(axis=0) / n

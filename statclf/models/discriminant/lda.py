@@ -18,6 +18,7 @@ than columns in wide_rows.py, and `CV=True` in leave_one_out.py.
 The keywords of `r_function` describe R's version to the porter, which translates R scripts (rlang/records.py).
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Literal, Unpack, overload
@@ -416,7 +417,7 @@ def lda(
     )
     rows = _checked_rows(frame, shrinkage)
     if leaves_one_out:
-        return _leave_one_out(rows, as_prior(prior, rows.classes), is_unbiased, tol, like_r)
+        return _leave_one_out(rows, data, as_prior(prior, rows.classes), is_unbiased, tol, like_r)
     return _fit(rows, prior, is_unbiased, tol, like_r)
 
 
@@ -444,12 +445,21 @@ def _fit(rows: GroupedRows, prior: PerLabel | None, is_unbiased: bool, tol: floa
     return Lda._of(rows.frame, estimate, means=rows.labelled_means(), svd=ratios, shrinkage=shrinkage, _figures=figures)
 
 
-def _leave_one_out(rows: GroupedRows, prior: np.ndarray, is_unbiased: bool, tol: float, like_r: bool) -> LeaveOneOut:
+def _leave_one_out(
+    rows: GroupedRows, data: FrameLike | None, prior: np.ndarray, is_unbiased: bool, tol: float, like_r: bool
+) -> LeaveOneOut:
     """The result of `CV=True`, which needs the sphering of the whole fit but no discriminants."""
     divisor = _pooled_divisor(len(rows.frame), len(prior), is_unbiased)
-    sphering = sphering_matrix(rows.scatter_root(), divisor, rows, tol)
-    left_out = partial(lda_left_out, moments=rows.moments, sphering=sphering, divisor=divisor, is_unbiased=is_unbiased)
-    return leave_one_out_result(rows, prior, left_out, like_r)
+
+    def left_out_for(rows: GroupedRows) -> Callable[[RowBlocks], np.ndarray]:
+        sphering = sphering_matrix(rows.scatter_root(), divisor, rows, tol)
+        return partial(lda_left_out, moments=rows.moments, sphering=sphering, divisor=divisor, is_unbiased=is_unbiased)
+
+    def left_out_of_frame(frame: ModelFrame) -> np.ndarray:
+        refilled = _checked_rows(frame, shrinkage=0)
+        return left_out_for(refilled)(refilled.blocks_of(frame))
+
+    return leave_one_out_result(rows, prior, left_out_for(rows), left_out_of_frame, data, like_r)
 
 
 def _refuse_equal_means(rows: GroupedRows, prior: np.ndarray) -> None:

@@ -10,11 +10,13 @@ singular without it.
 """
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from statclf.errors import RankWarning, listing, warn
+from statclf.errors import RankWarning, StatclfError, holding_warnings, listing, warn
 from statclf.formulas.frame import ModelFrame
+from statclf.inputs.accepted import FrameLike
 from statclf.models.core.levels import Estimate
 from statclf.models.discriminant.discriminant import LeaveOneOut
 from statclf.models.discriminant.grouped_rows import GroupedRows
@@ -23,6 +25,9 @@ from statclf.numerics.blocks.moments import Moments
 from statclf.numerics.blocks.row_blocks import Block, RowBlocks
 from statclf.numerics.glm.links import EPSILON
 from statclf.numerics.probabilities import log_of, posterior
+
+if TYPE_CHECKING:
+    from statclf.formulas.refills import Refills
 
 # If leaving out a row keeps less than this share of the scatter's determinant, what is left may be only rounding.
 _SINGULAR = np.sqrt(EPSILON)
@@ -94,12 +99,27 @@ def qda_left_out(
 
 
 def leave_one_out_result(
-    rows: GroupedRows, prior: np.ndarray, left_out: Callable[[RowBlocks], np.ndarray], like_r: bool
+    rows: GroupedRows,
+    prior: np.ndarray,
+    left_out: Callable[[RowBlocks], np.ndarray],
+    left_out_of_frame: Callable[[ModelFrame], np.ndarray],
+    data: FrameLike | None,
+    like_r: bool,
 ) -> LeaveOneOut:
-    """The result of `CV=True`, from a function that gives the left-out log densities of some of the rows."""
+    """The result of `CV=True`. `left_out` gives the left-out log densities of some of the rows.
+
+    Where `impute` has filled gaps in `data`, leaving out a row changes the other rows too. Then `left_out_of_frame` is
+    used, which fits the model to another frame and gives the left-out log densities of all its rows.
+    """
+    from statclf.formulas.refills import Refills
+
+    refills = Refills.of(rows.frame, data)
 
     def predictions_of(partition: ModelFrame) -> Posterior:
-        log_densities = left_out(rows.blocks_of(partition))
+        if refills is None:
+            log_densities = left_out(rows.blocks_of(partition))
+        else:
+            log_densities = _with_own_fills(refills, left_out_of_frame, len(prior))
         is_undefined = np.isnan(log_densities).any(axis=1)
         if is_undefined.any():
             warn(
@@ -113,3 +133,18 @@ def leave_one_out_result(
     predictions = rows.frame.per_row(predictions_of)
     estimate = Estimate(count=len(rows.frame))
     return LeaveOneOut._of(rows.frame, estimate, class_=predictions.class_, posterior=predictions.posterior)
+
+
+def _with_own_fills(
+    refills: "Refills", left_out_of_frame: Callable[[ModelFrame], np.ndarray], group_count: int
+) -> np.ndarray:
+    """Each row's left-out log densities, in the frame whose gaps were filled without that row."""
+    frame = refills.frame
+    log_densities = np.empty((len(frame), group_count))
+    for alike in refills.alike_when_left_out():
+        try:
+            with holding_warnings():  # The fit to all the rows has given them.
+                log_densities[alike] = left_out_of_frame(refills.without(alike[:1]))[alike]
+        except StatclfError as error:
+            raise StatclfError(f"Without row {frame.labels[alike[0]]}: {error}") from None
+    return log_densities

@@ -288,8 +288,16 @@ def qda(
     estimate = _estimate_qda(rows, prior, is_unbiased)
     if leaves_one_out:
         left_out = partial(estimate.left_out_log_densities, is_unbiased=is_unbiased)
-        return leave_one_out_result(rows, estimate.prior, left_out, like_r)
+        left_out_of_frame = partial(_left_out_of_frame, prior=prior, is_unbiased=is_unbiased)
+        return leave_one_out_result(rows, estimate.prior, left_out, left_out_of_frame, data, like_r)
     return _labelled_fit(rows, estimate, is_unbiased)
+
+
+def _left_out_of_frame(frame: ModelFrame, prior: PerLabel | None, is_unbiased: bool) -> np.ndarray:
+    """The log densities of each row of a frame, under the fit to its other rows."""
+    rows = _checked_rows(frame, shrinkage=0)
+    estimate = _estimate_qda(rows, prior, is_unbiased)
+    return estimate.left_out_log_densities(rows.blocks_of(frame), is_unbiased=is_unbiased)
 
 
 def _labelled_fit(rows: GroupedRows, estimate: QdaEstimate, is_unbiased: bool) -> Qda:
