@@ -84,6 +84,7 @@ class _FormulaEstimator(BaseEstimator):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.string = True
+        tags.input_tags.allow_nan = "impute(" in str(self.formula)
         tags.input_tags.sparse = self.model in _FOR_SPARSE_X and self.formula == "~ ."
         tags.non_deterministic = self.model is cv_glmnet
         return tags

@@ -239,7 +239,7 @@ class Evaluator:
             column = as_factor(array, subject)
         else:
             column = as_vector(array, subject)
-        if kind_of(column) == "factor":
+        if kind_of(column) == "factor" and self.source != NEW_DATA:  # A prediction must not change the fit.
             self.memory.factors.setdefault(name, column.dtype)
         return _like_fitted(column, self.memory.factors[name]) if name in self.memory.factors else column
 

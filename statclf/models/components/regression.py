@@ -19,6 +19,7 @@ from statclf.base.draws.univariate import sample
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, listing, one_of
 from statclf.formulas.frame import ModelFrame, model_frame
+from statclf.formulas.refills import Refills
 from statclf.inputs.accepted import Contrasts, Env, FrameLike, Functions, NaAction, Subset
 from statclf.inputs.matrices import dense
 from statclf.inputs.vectors import as_count
@@ -193,8 +194,6 @@ def _segments(row_count: int, validation: str, segments: float | None) -> tuple[
 
 def _predictors_by_segment(frame: ModelFrame, data: FrameLike | None, x: np.ndarray) -> _Predictors:
     """Every segment has the fit's own predictors `x`, unless `impute` must fill their gaps without its rows."""
-    from statclf.formulas.refills import Refills
-
     refills = Refills.of(frame, data)
     if refills is None:
         return lambda rows: x

@@ -21,6 +21,7 @@ import pandas as pd
 from statclf.arguments import public_function
 from statclf.errors import StatclfError, one_of, quoted
 from statclf.formulas.design import Design
+from statclf.formulas.dropped_rows import warn_of_dropped_rows
 from statclf.formulas.formula import Formula
 from statclf.formulas.frame import Frame, ModelFrame
 from statclf.formulas.new_rows import new_frame
@@ -88,6 +89,10 @@ class Fit(Record):
         """A copy that knows the call which made it."""
         training = None if self._training is None else replace(self._training, replay=replay)
         return replace(self, call=replay.call(), _training=training)
+
+    def _warn_of_dropped_rows(self) -> None:
+        if self._training is not None:
+            warn_of_dropped_rows(self._training.frame)
 
     def _replayed(self) -> Replay:
         """The call that made this fit, in the form in which it can be run again."""
@@ -204,7 +209,7 @@ class Fit(Record):
         env = changes.get("env")
         if isinstance(env, Mapping):
             changes["env"] = {**training.arguments.get("env", {}), **env}
-        return training.replay.changed_by_user(**changes).run()
+        return training.replay.changed_by_user(**changes).run_for_user()
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)

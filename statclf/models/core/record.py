@@ -70,6 +70,9 @@ class Replayable(Record):
         """A copy that knows the call which made it."""
         return replace(self, call=replay.call(), _replay=replay)
 
+    def _warn_of_dropped_rows(self) -> None:
+        """Only a fit warns of them."""
+
     def _replayed(self) -> Replay:
         return self._replay
 

@@ -75,7 +75,7 @@ def keeps_call(**style: Any) -> Callable[[Callable[Parameters, Result]], Callabl
             own_style = usual_style
             if usual_style.is_as_typed:
                 own_style = replace(usual_style, unnamed=list(given)[: len(args)])
-            return Replay(recorded, style=own_style).changed_by_user(**given).run()
+            return Replay(recorded, style=own_style).changed_by_user(**given).run_for_user()
 
         return recorded
 
@@ -107,6 +107,13 @@ class Replay:
         except IncompleteCall as error:
             raise ArgumentError(f"{error} {what_it_takes(_signature(self.function))}") from None
         return result._made_by(self)
+
+    def run_for_user(self) -> Any:
+        """As `run`, for a call that the user has typed. It gives the warning that no refit should repeat."""
+        result = self.run()
+        if not self.arguments.get("like_r"):
+            result._warn_of_dropped_rows()
+        return result
 
     @property
     def parameters(self) -> list[str]:

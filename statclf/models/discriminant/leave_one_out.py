@@ -10,12 +10,12 @@ singular without it.
 """
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from statclf.errors import RankWarning, StatclfError, holding_warnings, listing, warn
 from statclf.formulas.frame import ModelFrame
+from statclf.formulas.refills import Refills
 from statclf.inputs.accepted import FrameLike
 from statclf.models.core.levels import Estimate
 from statclf.models.discriminant.discriminant import LeaveOneOut
@@ -25,9 +25,6 @@ from statclf.numerics.blocks.moments import Moments
 from statclf.numerics.blocks.row_blocks import Block, RowBlocks
 from statclf.numerics.glm.links import EPSILON
 from statclf.numerics.probabilities import log_of, posterior
-
-if TYPE_CHECKING:
-    from statclf.formulas.refills import Refills
 
 # If leaving out a row keeps less than this share of the scatter's determinant, what is left may be only rounding.
 _SINGULAR = np.sqrt(EPSILON)
@@ -111,8 +108,6 @@ def leave_one_out_result(
     Where `impute` has filled gaps in `data`, leaving out a row changes the other rows too. Then `left_out_of_frame` is
     used, which fits the model to another frame and gives the left-out log densities of all its rows.
     """
-    from statclf.formulas.refills import Refills
-
     refills = Refills.of(rows.frame, data)
 
     def predictions_of(partition: ModelFrame) -> Posterior:
@@ -136,7 +131,7 @@ def leave_one_out_result(
 
 
 def _with_own_fills(
-    refills: "Refills", left_out_of_frame: Callable[[ModelFrame], np.ndarray], group_count: int
+    refills: Refills, left_out_of_frame: Callable[[ModelFrame], np.ndarray], group_count: int
 ) -> np.ndarray:
     """Each row's left-out log densities, in the frame whose gaps were filled without that row."""
     frame = refills.frame

@@ -12,6 +12,7 @@ import pandas as pd
 
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, one_of, warn
+from statclf.formulas.refills import Refills
 from statclf.inputs.accepted import (
     Contrasts,
     Env,
@@ -159,13 +160,21 @@ def cv_glmnet(
         grouped = False
     # The standard error comes from the spread among independent units. One row has no AUC, so that goes by fold.
     units = fold_of_row.codes if grouped or measure == "auc" else group_of_row
-    return _cross_validate(inputs, fold_of_row, measure, units, keep=keep, like_r=like_r)
+    return _cross_validate(inputs, data, fold_of_row, measure, units, keep=keep, like_r=like_r)
 
 
 def _cross_validate(
-    inputs: PathInputs, fold_of_row: pd.Categorical, measure: str, units: np.ndarray | None, *, keep: bool, like_r: bool
+    inputs: PathInputs,
+    data: FrameLike | None,
+    fold_of_row: pd.Categorical,
+    measure: str,
+    units: np.ndarray | None,
+    *,
+    keep: bool,
+    like_r: bool,
 ) -> CvGlmnetFit:
     frame = inputs.frame
+    refills = Refills.of(frame, data)
     folds = _masks_by_label(fold_of_row)
     with one_blas_thread(), progress("cv_glmnet", len(folds) + 1, "paths") as advance:
         estimate = estimate_path(inputs)
@@ -173,7 +182,7 @@ def _cross_validate(
         advance(1)
         eta = np.empty((len(inputs.cases.y), len(lambdas), len(frame)))  # by linear predictor, lambda and row
         for label, fold in folds.items():
-            eta[..., fold] = _predict_fold(inputs, fold, label, lambdas)
+            eta[..., fold] = _predict_fold(inputs, refills, fold, label, lambdas)
             advance(1)
         # A Poisson mean overflows at a held-out row that lies far from the others. Such a lambda is never the best.
         with np.errstate(over="ignore", invalid="ignore"):
@@ -197,17 +206,23 @@ def _cross_validate(
     )
 
 
-def _predict_fold(inputs: PathInputs, fold: np.ndarray, label: str, lambdas: np.ndarray) -> np.ndarray:
+def _predict_fold(
+    inputs: PathInputs, refills: Refills | None, fold: np.ndarray, label: str, lambdas: np.ndarray
+) -> np.ndarray:
     """The linear predictors of the rows in the mask `fold`, from a path that is fitted to the other rows.
 
     As in R, that path has lambdas of its own, and is interpolated at the `lambdas` of the path of all the rows.
     """
-    train = inputs.cases.take(np.flatnonzero(~fold))
-    test = inputs.cases.take(np.flatnonzero(fold))
+    cases = inputs.cases
     try:
-        path = fit_and_warn(inputs, train, f"The path of fold {label}")
+        if refills is not None:
+            refilled = refills.without(fold)
+            offset = cases.offset if refilled.offset is None else refilled.offset[None]
+            cases = replace(cases, x=refilled.features(), offset=offset)
+        path = fit_and_warn(inputs, cases.take(np.flatnonzero(~fold)), f"The path of fold {label}")
     except StatclfError as error:
         raise StatclfError(f"In the training set of fold {label}: {error}") from None
+    test = cases.take(np.flatnonzero(fold))
     return path.linear_predictors(test.x, test.offset, lambdas)
 
 
