@@ -6,7 +6,8 @@ The warning belongs to the call in which the user asks for a fit. Refits, as in 
 
 from statclf.arguments import checked_in_this_call
 from statclf.errors import are_warnings_errors, listing, warn
-from statclf.formulas.frame import Frame, ModelFrame
+from statclf.formulas.design import Design
+from statclf.formulas.frame import Frame
 from statclf.rlang.deparser import quoted_name
 from statclf.rlang.state import within_fold
 from statclf.rlang.tree import Expression, names_in_all
@@ -19,25 +20,25 @@ _SHARE_OF_WORST = 0.1
 def warn_of_dropped_rows(frame: Frame) -> None:
     """Warn if more than a fifth of the rows in the subset were dropped, and name the columns that cost most."""
     chosen_count = len(frame) + frame.omitted
-    if 5 * frame.omitted <= chosen_count or within_fold.get():
+    counts = frame.missing_counts
+    # The counts leave out rows that a transform has lost, as log(-1) does, since those have a warning of their own.
+    if 5 * min(frame.omitted, sum(counts.values())) <= chosen_count or within_fold.get():
         return
     # R gives no such warning, so it must not end the block of a ported `tryCatch`.
     if are_warnings_errors() or warn_of_dropped_rows in checked_in_this_call():
         return
     checked_in_this_call().add(warn_of_dropped_rows)
-    counts = frame.missing_counts
     ranked = sorted(counts, key=counts.__getitem__, reverse=True)
     costly = [name for name in ranked if counts[name] >= _SHARE_OF_WORST * counts[ranked[0]]]
     costs = listing((f"{name} ({counts[name]:,})" for name in costly), _MOST_NAMED)
     warn(
         f"This fit drops {frame.omitted:,} of its {chosen_count:,} rows ({frame.omitted / chosen_count:.0%}) for "
-        f"missing values. Most are in {costs}. {_cure(frame, costly)}"
+        f"missing values. Most are in {costs}. {_cure(frame.design, costly)}"
     )
 
 
-def _cure(frame: Frame, costly: list[str]) -> str:
-    """Only a predictor can be imputed, and only in a formula on data in memory."""
-    design = frame.design
+def _cure(design: Design, costly: list[str]) -> str:
+    """Only a predictor can be imputed, and only in a formula."""
     if not design.has_formula:
         return "To keep the rows that lack a predictor x, fit a formula that has impute(x)."
     terms = design.terms
@@ -47,6 +48,4 @@ def _cure(frame: Frame, costly: list[str]) -> str:
     first = next((name for name in costly if name in fillable), None)
     if first is None:
         return "To show that this is meant, leave those rows out by subset."
-    if not isinstance(frame, ModelFrame):
-        return f"To keep those rows, fill the gaps in {first} first, or leave it out of the formula."
     return f"To keep the rows that lack {first}, write impute({first}) in its place in the formula."

@@ -80,7 +80,7 @@ class RowSummary(NamedTuple):
             predictors=predictors,
             response=response,
             gaps=_faulty_rows_by_label(rows.gaps, chosen),
-            undefined=_faulty_rows_by_label(rows.undefined(), chosen),
+            undefined=_faulty_rows_by_label(rows.undefined, chosen),
             infinite=infinite | infinite_rows(rows.may_be_infinite, rows),
             weights=None if rows.weights is None else WeightCheck.of(rows.weights, rows),
             gaps_of_removed=_faulty_rows_by_label(rows.gaps_of_removed, rows),

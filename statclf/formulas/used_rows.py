@@ -135,6 +135,7 @@ class UsedRows:
         """The labels of the used rows."""
         return take_rows_of(self.chosen, self.complete)
 
+    @cached_property
     def undefined(self) -> dict[str, np.ndarray | None]:
         """For each computed variable, the chosen rows that it loses although the data has them, as log(-1) does."""
         computed = self._computed()
@@ -148,7 +149,7 @@ class UsedRows:
     def missing_counts(self) -> dict[str, int]:
         """How many dropped rows each column of the data accounts for, by its name as a formula spells it.
 
-        Rows that no column accounts for, such as those with the log of a negative number, go by the variable's label.
+        Rows that are lost to an NA in a variable's expression go by its label. The `undefined` ones are not counted.
         """
         if self.complete is None:
             return {}
@@ -157,7 +158,8 @@ class UsedRows:
         for label, gaps in self.gaps.items():
             if gaps is None or not gaps.any():
                 continue
-            unexplained = gaps
+            undefined = self.undefined.get(label)
+            unexplained = gaps if undefined is None else gaps & ~undefined
             for name in _names_not_imputed(computed[label], self.evaluator.memory) if label in computed else ():
                 lacks_column = gaps & take_rows_of(_gaps_of_columns({name}, self.evaluator), self._chosen_places)
                 causes[quoted_name(name)] = causes.get(quoted_name(name), False) | lacks_column

@@ -45,6 +45,12 @@ def test_a_column_that_costs_no_row_is_not_named():
     s.naiveBayes("side ~ a", gappy(a=60))
 
 
+def test_rows_that_a_transform_loses_get_one_warning():
+    with pytest.warns(StatclfWarning, match="undefined"):
+        s.lm("y ~ log(a - 1.5)", WHOLE)
+    assert "Most are in ifelse(a > 1.5, a, NA) (" in warned(lambda: s.lm("y ~ ifelse(a > 1.5, a, NA)", WHOLE))
+
+
 def test_the_response_is_never_to_be_imputed():
     assert "impute" not in warned(lambda: s.lm("log(y) ~ a", gappy(y=30)))
     assert "y (30), a (25). To keep the rows that lack a," in warned(lambda: s.lm("y ~ a", gappy(y=30, a=25)))
@@ -54,7 +60,7 @@ def test_a_matrix_and_a_dask_frame_warn_too():
     data = gappy(a=30)
     assert "Most are in a (30)." in warned(lambda: s.lda(data[["a", "d"]], data.side, na_action="na.omit"))
     partitions = pytest.importorskip("dask.dataframe").from_pandas(data, 5)
-    assert "a (30). To keep those rows, fill the gaps in a first" in warned(lambda: s.lm("y ~ a", partitions))
+    assert "Most are in a (30)." in warned(lambda: s.lm("y ~ a", partitions))
 
 
 def test_it_is_given_once_and_no_refit_repeats_it():

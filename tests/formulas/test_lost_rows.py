@@ -51,7 +51,8 @@ def test_a_blank_is_a_level_only_in_factor(blank):
         with pytest.raises(s.StatclfError, match="blank .* in 8 of 32 rows"):
             fit()
     assert len(s.coef(s.lm("mpg ~ factor(port)", d))) == 3
-    assert s.nobs(s.lm("mpg ~ port", d.assign(port=d.port.mask(d.port.str.strip() == "")))) == 24
+    with pytest.warns(s.StatclfWarning, match="drops 8 of its 32 rows"):
+        assert s.nobs(s.lm("mpg ~ port", d.assign(port=d.port.mask(d.port.str.strip() == "")))) == 24
 
 
 @pytest.mark.parametrize(
