@@ -101,6 +101,7 @@ from .plots.effect import plot_effect
 from .plots.images import plot_images
 from .plots.pairs import pairs
 from .plots.plot import plot
+from .plots.roc import plot_roc
 from .porting.public import port
 from .printing.rprint import rprint
 from .reports.broom import augment, glance, tidy
@@ -219,6 +220,7 @@ __all__ = [
     "plot_coef",
     "plot_effect",
     "plot_images",
+    "plot_roc",
     "plsr",
     "poisson",
     "polr",

@@ -1556,6 +1556,8 @@ def curve(expr: object, from_: object = None, to: object = None, n: object = 101
 def lines(x: object, y: object = None, type: str = 'l', *, data: object = None, subset: object = None, ax: object = None, like_r: bool = False, **options: object) -> Any:
     r"""Add a line through the points in their order, styled by `col`, `lty` and `lwd`. A missing value breaks it.
 
+    `x` may also be a curve from `roc`.
+
     With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
 
     R: `graphics::lines`.
@@ -1690,8 +1692,8 @@ def plot(x: object, *args: object, like_r: bool = False, **kwargs: object) -> An
     Of results, it gives the diagnostics of `lm` and `glm`, the discriminants of `lda`, a `gaussian_mixture`, the
     paths of `glmnet`, the error curves of `cv_glmnet`, `cross_validate`, `regsubsets` and `select_features`, the curve
     of `roc`, `pr_curve` and `calibration`, the progress of `logistic_gd` and `perceptron`, the variances of `prcomp`,
-    the scores of `filter_features`, and the cells of a table or a `confusionMatrix`. The manual's page on plots lists
-    the arguments for each kind of result.
+    the scores of `filter_features`, and the cells of a table or a `confusionMatrix`. A dict of curves of one kind gives
+    one picture, with a legend of the keys. The manual's page on plots lists the arguments for each kind of result.
 
     With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
 
@@ -1699,6 +1701,22 @@ def plot(x: object, *args: object, like_r: bool = False, **kwargs: object) -> An
 
     >>> plot(lm("mpg ~ horsepower", data=data("Auto")), which=1).get_title()
     'Residuals vs Fitted'
+    """
+
+def plot_roc(x: object, predictor: object = None, *, data: object = None, subset: object = None, levels: object = None, percent: object = None, direction: object = None, like_r: bool = False, **options: object) -> Any:
+    r"""Draw a ROC curve as pROC does. `x` is a curve, or else the first arguments are those of `roc`.
+
+    `add=True` draws on the current plot, in its coordinates. `col`, `lty` and `lwd` style the line. `legacy_axes` shows
+    1 − specificity. `print_auc` writes the area at `print_auc_x` and `print_auc_y`, and `print_thres` marks the "best"
+    threshold, or those that you give. `grid` and `auc_polygon` draw a grid and shade the area.
+
+    With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
+
+    R: `pROC::plot.roc`.
+
+    >>> mtcars = data("mtcars")
+    >>> ax = plot_roc(mtcars.am, mtcars.wt, col="blue", print_auc=True)
+    >>> ax = plot_roc(roc(mtcars.am, mtcars.hp), col="red", add=True)
     """
 
 __all__ = [
@@ -1746,13 +1764,13 @@ __all__ = [
     "normalizePath", "not_", "not_ported", "nrow", "ns", "numeric", "optim", "optimize", "options", "or_", "order",
     "ordered", "outer", "p_adjust", "pairs", "palette", "par", "paste", "paste0", "pbeta", "pbinom", "pcauchy",
     "pchisq", "pcr", "pdf", "perceptron", "persp", "pexp", "pf", "pgamma", "pgeom", "phyper", "pie", "plnorm", "plogis",
-    "plot", "plot_boundary", "plot_coef", "plot_effect", "plot_images", "plot_new", "plsr", "plus", "pmax", "pmin",
-    "pnbinom", "png", "pnorm", "points", "poisson", "polr", "poly", "polygon", "port", "posPredValue", "postResample",
-    "power", "ppois", "pr_curve", "prcomp", "preProcess", "precision", "predict", "prettyNum", "printCoefmat",
-    "printed", "proc_time", "prod", "prop_table", "prop_test", "pseudo_r2", "pt", "punif", "pweibull", "qbeta",
-    "qbinom", "qcauchy", "qchisq", "qda", "qexp", "qf", "qgamma", "qgeom", "qhyper", "qlnorm", "qlogis", "qnbinom",
-    "qnorm", "qpois", "qqline", "qqnorm", "qt", "quantile", "quasibinomial", "quasipoisson", "quit_", "qunif",
-    "quotient", "qweibull", "r_integer", "rainbow", "raising_warnings", "range_", "rank", "rbeta", "rbind",
+    "plot", "plot_boundary", "plot_coef", "plot_effect", "plot_images", "plot_new", "plot_roc", "plsr", "plus", "pmax",
+    "pmin", "pnbinom", "png", "pnorm", "points", "poisson", "polr", "poly", "polygon", "port", "posPredValue",
+    "postResample", "power", "ppois", "pr_curve", "prcomp", "preProcess", "precision", "predict", "prettyNum",
+    "printCoefmat", "printed", "proc_time", "prod", "prop_table", "prop_test", "pseudo_r2", "pt", "punif", "pweibull",
+    "qbeta", "qbinom", "qcauchy", "qchisq", "qda", "qexp", "qf", "qgamma", "qgeom", "qhyper", "qlnorm", "qlogis",
+    "qnbinom", "qnorm", "qpois", "qqline", "qqnorm", "qt", "quantile", "quasibinomial", "quasipoisson", "quit_",
+    "qunif", "quotient", "qweibull", "r_integer", "rainbow", "raising_warnings", "range_", "rank", "rbeta", "rbind",
     "rbind_data_frame", "rbinom", "rcauchy", "rchisq", "readLines", "readRDS", "read_csv", "read_csv2", "read_delim",
     "read_delim2", "read_table", "recall", "rect", "reformulate", "regexpr", "regsubsets", "relevel", "remainder",
     "reorder", "rep", "rep_len", "replace1", "replace_element1", "replace_values", "replicate", "residuals", "rev",

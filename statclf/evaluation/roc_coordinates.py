@@ -314,5 +314,5 @@ def _shaped(table: pd.DataFrame, transpose: bool, as_matrix: bool, drop: bool | 
     if drops and len(table) == 1:
         return dict(zip(table.columns, values[0].tolist(), strict=True))
     if transpose:
-        return make_matrix(values.T, table.columns, rows)
+        return make_matrix(values.T, table.columns, rows if len(table) > 1 else None)
     return make_matrix(values, rows, table.columns) if as_matrix else table

@@ -14,6 +14,8 @@ from statclf.plots.notebooks import shown_once
 
 # Without these, matplotlib reads what lies between two dollar signs as mathematics.
 LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
+# The id of a legend that a plot has made unasked, which gives way to one that the user adds.
+AUTOMATIC_LEGEND = "automatic legend"
 _LEGEND_ROWS = 18
 _LEGEND_COLUMNS = 3
 _LONGEST_KEY = 48

@@ -27,7 +27,8 @@ from statclf.plots.graphics.distributions import plot_density, plot_ecdf
 from statclf.plots.graphics.histogram import Histogram, plot_histogram
 from statclf.plots.groups import plot_lda, plot_mixture
 from statclf.plots.paths import plot_cv_glmnet, plot_path
-from statclf.plots.roc import plot_calibration, plot_precision_recall, plot_roc
+from statclf.plots.probabilities import plot_calibration, plot_precision_recall
+from statclf.plots.roc import plot_curve
 from statclf.plots.tables import plot_confusion, plot_filter, plot_table
 from statclf.selection.cross_validated import FeatureSelection
 from statclf.selection.filters import Filtered
@@ -53,7 +54,7 @@ drawer.register(CrossValidation, plot_folds)
 drawer.register(Comparison, plot_comparison)
 drawer.register(FeatureSelection, plot_selection)
 drawer.register(Filtered, plot_filter)
-drawer.register(Roc, plot_roc)
+drawer.register(Roc, plot_curve)
 drawer.register(PrecisionRecall, plot_precision_recall)
 drawer.register(Calibration, plot_calibration)
 drawer.register(ConfusionMatrix, plot_confusion)

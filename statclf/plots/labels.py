@@ -5,7 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from statclf.errors import StatclfError, brief
+from statclf.inputs.vectors import as_numbers
 from statclf.plots.canvas import LITERAL, halo, shortened
+from statclf.plots.devices import library
+from statclf.plots.graphics.values import Values
 
 # The height of a line and the width of a letter in small print, in points.
 _LINE = 10.0
@@ -48,6 +52,19 @@ def name_points(ax: Any, x: np.ndarray, y: np.ndarray, labels: Sequence[str], *,
             **LITERAL,
         )
         text.set_in_layout(False)
+
+
+def write_adjusted(ax: Any, x: float, y: float, words: str, adj: Values, *, cex: float = 1, colour: Any = None) -> None:
+    """Write so that the point lies at the shares `adj` of the text's width and height, which may be outside 0 to 1."""
+    shares = np.append(as_numbers(adj, "adj"), 0.5)
+    if len(shares) not in (2, 3) or not np.isfinite(shares).all():
+        raise StatclfError(f"A text's adj must be one or two numbers, not {brief(adj)}.")
+    size = cex * library("pyplot").rcParams["font.size"]
+    # The text is aligned at its nearest edge or its middle, and moved by the rest of its estimated extent.
+    nearest = np.clip(np.rint(2 * shares[:2]), 0, 2).astype(int)
+    shift = (nearest / 2 - shares[:2]) * size * [0.55 * len(words), 0.75]
+    text = ax.annotate(words, (x, y), shift, textcoords="offset points", fontsize=size, color=colour, **LITERAL)
+    text.set(ha=("left", "center", "right")[nearest[0]], va=("baseline", "center", "top")[nearest[1]], in_layout=False)
 
 
 def _pushed_down(heights: np.ndarray, spans: np.ndarray, top: float) -> np.ndarray:

@@ -76,8 +76,8 @@ def plot(x: object, *args: object, **kwargs: object) -> "Axes | Figure | None":
     Of results, it gives the diagnostics of `lm` and `glm`, the discriminants of `lda`, a `gaussian_mixture`, the
     paths of `glmnet`, the error curves of `cv_glmnet`, `cross_validate`, `regsubsets` and `select_features`, the curve
     of `roc`, `pr_curve` and `calibration`, the progress of `logistic_gd` and `perceptron`, the variances of `prcomp`,
-    the scores of `filter_features`, and the cells of a table or a `confusionMatrix`. The manual's page on plots lists
-    the arguments for each kind of result.
+    the scores of `filter_features`, and the cells of a table or a `confusionMatrix`. A dict of curves of one kind gives
+    one picture, with a legend of the keys. The manual's page on plots lists the arguments for each kind of result.
 
     >>> plot(lm("mpg ~ horsepower", data=data("Auto")), which=1).get_title()
     'Residuals vs Fitted'
@@ -95,6 +95,8 @@ def plot(x: object, *args: object, **kwargs: object) -> "Axes | Figure | None":
     draw = implementation(drawer, x)
     if draw is not None:
         return _plot_result(draw.__get__(x), args, kwargs)
+    if isinstance(x, Mapping) and any(implementation(drawer, each) for each in x.values()):
+        return _plot_several(x, args, kwargs)
     if (callable(x) and not is_data(x)) or (isinstance(x, Printout) and not is_data(x)):
         raise StatclfError(f"plot() does not apply to {_refusal(x)}")
     method = functools.partial(plot_data, x)
@@ -123,6 +125,21 @@ def _plot_result(method: Callable[..., Any], args: tuple[object, ...], kwargs: d
         for ax in picture.axes:
             panel.untitled().restyle(ax)
     return picture
+
+
+def _plot_several(curves: Mapping[object, object], args: tuple[object, ...], kwargs: dict[str, Any]) -> Any:
+    """A dict of results of one kind, if that kind's pictures can share an Axes and so take a label."""
+    from statclf.plots.drawers import drawer
+    from statclf.plots.shared_axes import plot_named
+
+    draw, *others = {implementation(drawer, each) for each in curves.values()}
+    # The `label` of some pictures is a flag, and no name.
+    if others or draw is None or draw.__annotations__.get("label") != str | None:
+        raise StatclfError(
+            "plot() takes a dict of curves of one kind, such as those of roc(), of pr_curve() or of calibration(). "
+            "Draw other results one at a time."
+        )
+    return plot_named(lambda curve, options: _plot_result(draw.__get__(curve), args, options), curves, kwargs)
 
 
 def _takes(signature: inspect.Signature, style: str) -> bool:

@@ -312,7 +312,7 @@ def test_roc_curves_share_their_axes():
     np.testing.assert_allclose(legacy.lines[1].get_xdata(), 100 * (1 - first.specificities))
     assert legacy.get_xlabel() == "100 − Specificity (%)"
     with pytest.raises(s.StatclfError, match="must agree"):
-        s.plot(percent, ax=ax)
+        s.plot(percent, legacy_axes=True, ax=ax)
 
 
 def test_an_iterative_fit_plots_its_loss_at_each_step():

@@ -16,7 +16,7 @@ from statclf.inputs.vectors import as_count, as_number, as_numbers, as_vector, k
 from statclf.models.core.fit import Fit, training_of
 from statclf.models.core.interface import design_of
 from statclf.models.regression.lm_fit import LmFit
-from statclf.plots.canvas import LITERAL
+from statclf.plots.canvas import AUTOMATIC_LEGEND, LITERAL
 from statclf.plots.devices import library
 from statclf.plots.graphics.colours import as_colours
 from statclf.plots.graphics.coordinates import read_coordinates
@@ -312,7 +312,8 @@ def legend(
     if title is not None:
         box.set_title(title_text(title, "title"), box.get_texts()[0].get_fontproperties())
         box.get_title().set(**LITERAL)
-    if earlier is not None:  # matplotlib replaces a legend, where R adds another.
+    # matplotlib replaces a legend, where R adds another.
+    if earlier is not None and earlier.get_gid() != AUTOMATIC_LEGEND:
         ax.add_artist(earlier)
     return ax
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, brief, warn
+from statclf.evaluation.roc import Roc
 from statclf.inputs.accepted import FrameLike, MatrixLike, Subset
 from statclf.inputs.factors import as_factor, labels_of
 from statclf.inputs.vectors import as_count, as_number, as_numbers
@@ -16,6 +17,7 @@ from statclf.plots.graphics.panel import PEN_ARGUMENTS, Panel, PlotOptions, axes
 from statclf.plots.graphics.pens import Pen, PenOptions, as_plot_type
 from statclf.plots.graphics.tolerance import is_like_r, like_r_if_recycled, r_picture
 from statclf.plots.graphics.values import Values, is_grouping
+from statclf.plots.roc import plot_roc
 from statclf.rlang.kinds import NO_VALUE
 from statclf.rlang.records import Trait
 
@@ -103,7 +105,7 @@ def points(
     among_columns="subset col pch cex bg lty lwd",
 )
 def lines(
-    x: Values | MatrixLike,
+    x: Values | MatrixLike | Roc,
     y: Values = None,
     type: str = "l",
     *,
@@ -114,9 +116,13 @@ def lines(
 ) -> "Axes":
     """Add a line through the points in their order, styled by `col`, `lty` and `lwd`. A missing value breaks it.
 
+    `x` may also be a curve from `roc`.
+
     >>> ax = plot(c(1, 2, 3), c(4, 6, 5))
     >>> ax = lines(c(1, 3), c(4.5, 5.5), col="blue", lty=2)
     """
+    if isinstance(x, Roc):
+        return plot_roc(x, y, type=type, add=True, data=data, subset=subset, ax=ax, **options)
     return _add("lines", read_coordinates("lines", x, y, data, subset), type, ax, options)
 
 

@@ -128,7 +128,7 @@ class Binding:
         by_name: list[str] = []
         if self.record.has(PICTURE) and self.takes_keywords:
             by_start = [*self.names, *self.order]
-            by_name = [*PANEL_ARGUMENTS, *PEN_ARGUMENTS, *self.formals]
+            by_name = [*PANEL_ARGUMENTS, *PEN_ARGUMENTS, *self.formals, *(self.options or ())]
         elif self.record.has(Trait.GENERIC) and self.takes_keywords:
             methods = (each for (generic, _), each in METHODS.items() if generic == self.name)
             by_start += [parameter_for(formal) for each in methods for formal in each.formals.split()]

@@ -1,26 +1,83 @@
-"""Calls of pROC, which draws and labels a curve by other calls than statclf does."""
+"""Calls of pROC, in which one function may both make a curve and draw it. In a port those are two calls."""
 
 from dataclasses import replace
 
-from statclf.porting.infer.calls import Translation, r_translation
+from statclf.plots.roc import RocOptions
+from statclf.porting.chunk_options import truth_of
+from statclf.porting.infer.calls import LibraryCall, Translation, r_translation
 from statclf.porting.infer.data_names import with_data_names
-from statclf.porting.infer.models import fit_of
+from statclf.porting.infer.formulas import written_formula
 from statclf.porting.infer.scope import Scope
-from statclf.porting.infer.wrapping import around
-from statclf.porting.syntax import Call, call
-from statclf.porting.typed import Value
-from statclf.rlang.records import Trait
-from statclf.rlang.tree import (
-    Constant,
-)
+from statclf.porting.infer.wrapping import around, core_of
+from statclf.porting.syntax import DOTS, Call, Unportable, call
+from statclf.porting.typed import Apply, Assign, Drawing, Step, Value, Variable, literal
+from statclf.rlang.kinds import UNKNOWN, Kind
+from statclf.rlang.records import Trait, parameter_for
+from statclf.rlang.tree import EMPTY, Arguments, Constant
+
+_OF_PICTURE = ("plot", "mar", "mgp", "print.", "identity", "grid", "auc.polygon", "max.auc.", "cex.", "font", "col.")
+_OTHER_CALL = "R's call also lists the arguments for the picture."
+
+
+def first_kind(node: Call, scope: Scope) -> Kind:
+    """The kind of what a call of `plot` or `lines` draws."""
+    first = dict(node.arguments).get("x") or next((each for name, each in node.arguments if name is None), DOTS)
+    return UNKNOWN if first in (DOTS, EMPTY) or written_formula(first, scope) else scope.early(first)
+
+
+def _split(arguments: Arguments) -> tuple[Arguments, Arguments]:
+    """The arguments that make the curve, and those that draw it."""
+
+    def draws(name: str | None) -> bool:
+        return name is not None and (name.startswith(_OF_PICTURE) or parameter_for(name) in RocOptions.__annotations__)
+
+    making = tuple(each for each in arguments if not draws(each[0]))
+    return making, tuple(each for each in arguments if draws(each[0]) and each[0] != "plot")
+
+
+def _picture(curve: Value, drawing: Arguments, scope: Scope) -> Value:
+    """The call of `plot_roc`, whose own value is never used."""
+    node = replace(call("pROC::plot.roc"), arguments=((None, scope.node_for(curve)), *drawing))
+    outer = scope.effects.unused
+    scope.effects.unused = node
+    picture = LibraryCall(node, scope).value()
+    scope.effects.unused = outer
+    return picture
+
+
+def _drawn_beforehand(curve: Value, drawing: Arguments, scope: Scope) -> Value:
+    """The curve, once a statement of its own has drawn it."""
+    if not isinstance(curve, Variable):
+        variable = Variable("roc_curve", id(curve), kind=curve.kind)
+        scope.effects.before.append(Assign(variable, curve))
+        curve = variable
+    earlier = scope.effects.draws
+    picture = _picture(curve, drawing, scope)
+    draws: Drawing = "adds" if "add" in dict(drawing) else "starts"
+    scope.effects.draws = earlier
+    scope.effects.before.append(Step((picture,), draws=draws))
+    return curve
 
 
 @around("pROC::roc")
 def _curve(node: Call, scope: Scope, usual: Translation) -> Value:
-    value = usual(with_data_names(node, ("response", "predictor"), scope), scope)
-    if "plot" not in dict(node.arguments):
-        return value
-    return value.of_kind(replace(value.kind, printout_differs="R's call also lists the arguments for the picture."))
+    making, drawing = _split(node.arguments)
+    curve = usual(with_data_names(replace(node, arguments=making), ("response", "predictor"), scope), scope)
+    if making == node.arguments:
+        return curve
+    curve = curve.of_kind(replace(curve.kind, printout_differs=_OTHER_CALL))
+    is_drawn = truth_of(dict(node.arguments).get("plot", Constant(False)))
+    if is_drawn is None:
+        raise Unportable("whether R draws the curve depends on the argument plot, which is computed")
+    return _drawn_beforehand(curve, drawing, scope) if is_drawn else curve
+
+
+@around("pROC::auc")
+def _area(node: Call, scope: Scope, usual: Translation) -> Value:
+    """Given the response and the scores, it passes the arguments for a picture on to `roc`."""
+    if "plot" in dict(node.arguments):
+        node = replace(node, arguments=((None, replace(call("pROC::roc"), arguments=node.arguments)),))
+    return usual(node, scope)
 
 
 @around("pROC::roc.test")
@@ -28,24 +85,55 @@ def _test_of_curves(node: Call, scope: Scope, usual: Translation) -> Value:
     return usual(with_data_names(node, ("roc1", "roc2"), scope), scope)
 
 
-@r_translation("pROC::plot.roc", "pROC::lines.roc", traits=Trait.STARTS_PICTURE)
+@core_of("pROC::plot.roc")
 def _drawn_curve(node: Call, scope: Scope) -> Value:
-    """These are `plot` of a curve, which they make themselves if they are given the response and the scores."""
-    arguments = node.arguments
-    match arguments:
-        case ((None, response), (None, predictor), *others):
-            arguments = ((None, call("pROC::roc", response, predictor)), *others)
-    if node.function.endswith("lines.roc"):
-        arguments = (*arguments, ("add", Constant(True)))
-    return scope.infer(replace(call("base::plot"), arguments=arguments))
+    """It makes the curve itself if it is given the response and the scores, and its value is the curve."""
+    unnamed = [each for name, each in node.arguments if name in (None, "x", "predictor", "data") and each != DOTS]
+    if not unnamed:
+        raise Unportable("plot.roc needs a curve, or the response and the scores, before its dots")
+    making, drawing = _split(node.arguments)
+    if len(unnamed) == 1 and not written_formula(unnamed[0], scope):
+        curve = scope.infer(unnamed[0])
+        others = tuple(each for each in making if each[1] is not unnamed[0])
+        drawing += tuple(each for each in others if each[0] not in ("percent", "levels", "direction"))
+    else:
+        if any(each == DOTS for _, each in making):
+            making = tuple(each for each in making if each[1] != DOTS)
+            drawing += ((None, DOTS),)
+        arguments = tuple((None if name == "x" else name, each) for name, each in making)
+        curve = scope.infer(replace(call("pROC::roc"), arguments=arguments))
+        curve = curve.of_kind(replace(curve.kind, printout_differs="R's call is that of plot.roc."))
+    if scope.effects.unused is node:
+        return _picture(curve, drawing, scope)
+    return replace(_drawn_beforehand(curve, drawing, scope), shown="no")
+
+
+@r_translation("pROC::lines.roc", traits=Trait.ADDS_TO_PICTURE)
+def _added_curve(node: Call, scope: Scope) -> Value:
+    added = replace(node, arguments=(*(each for each in node.arguments if each[0] != "add"), ("add", Constant(True))))
+    if scope.effects.unused is node:
+        scope.effects.unused = added
+    return _drawn_curve(added, scope)
 
 
 @around("graphics::lines")
-def _added_curve(node: Call, scope: Scope, usual: Translation) -> Value:
-    found = fit_of(node, scope)
-    if found is None or found[1].r_class != "roc":
+def _lines(node: Call, scope: Scope, usual: Translation) -> Value:
+    return _added_curve(node, scope) if first_kind(node, scope).r_class == "roc" else usual(node, scope)
+
+
+@around("base::plot")
+def _plot(node: Call, scope: Scope, usual: Translation) -> Value:
+    """A script's legend and colours suppose pROC's look, which `plot` gives only with `like_r`."""
+    called = scope.script.outline.called | scope.script.outline.names
+    if called.isdisjoint(("roc", "plot.roc", "performance")):
         return usual(node, scope)
-    return scope.infer(replace(call("base::plot"), arguments=(*node.arguments, ("add", Constant(True)))))
+    kind = first_kind(node, scope)
+    if kind.r_class == "roc":
+        return _drawn_curve(node, scope)
+    picture = usual(node, scope)
+    if kind.shape != "any" or not isinstance(picture, Apply):
+        return picture
+    return replace(picture, named=tuple((dict(picture.named) | {"like_r": literal(True)}).items()))
 
 
 @r_translation("pROC::ci")

@@ -7,7 +7,6 @@ from statclf.base.frames import subset
 from statclf.base.logic import ifelse, match_arg
 from statclf.base.names import set_colnames, setNames
 from statclf.base.options import options
-from statclf.evaluation.roc import roc
 from statclf.plots.devices import par
 from statclf.plots.graphics.scatter import curve
 from statclf.porting.housekeeping import SETTINGS, refuse_lacking_settings
@@ -33,17 +32,14 @@ from statclf.porting.syntax import (
     call,
     can_deparse,
     constant_values,
-    is_true,
     may_draw,
 )
-from statclf.porting.typed import Apply, Assign, Imported, Operation, Step, Value, Variable, invoke, literal
+from statclf.porting.typed import Apply, Imported, Operation, Value, invoke, literal
 from statclf.rlang.deparser import deparse
 from statclf.rlang.kinds import FLAG, NO_VALUE, Kind, Labels
 from statclf.rlang.records import RECORDS, Trait, parameter_for
 from statclf.rlang.sequences import seq
 from statclf.rlang.tree import EMPTY, NULL, Arguments, Chain, Constant, Definition, Expression, Name, Unary, parts
-
-_ROC_DRAWING = ("plot", "print.auc", "legacy.axes", "col", "lwd", "main")
 
 
 def _with_arguments(node: Call, arguments: Arguments, scope: Scope) -> Value:
@@ -294,17 +290,6 @@ def _delayed_ifelse(given: dict[str, Expression], delayed: list[str], scope: Sco
     return invoke(
         "if_else", test, yes, no, like_r=literal(True), kind=Kind("vector") if test.kind.is_vector else Kind()
     )
-
-
-@translates(roc)
-def _roc(node: Call, scope: Scope) -> Value:
-    """pROC draws the curve on request, which is a statement of its own here."""
-    result = _with_arguments(node, tuple(each for each in node.arguments if each[0] not in _ROC_DRAWING), scope)
-    if not is_true(dict(node.arguments).get("plot")):
-        return result
-    variable = Variable("roc_curve", "roc", kind=result.kind)
-    scope.effects.before += [Assign(variable, result), Step((invoke("plot", variable),), draws="starts")]
-    return variable
 
 
 @translates(options)
