@@ -144,12 +144,14 @@ class Design:
         """The columns that stand within a call of `impute`, by themselves or as in `impute(log(x))`."""
         return names_in_all(self.imputing_calls) - self.memory.constants
 
-    def fill_of(self, name: str) -> Fill | None:
-        """The fill of this column, or None if no call of `impute` takes the column as it is."""
-        for call in self.imputing_calls:
-            if children(call) == [Name(name)]:
-                return self.memory.learnt[deparse(call), FILL]
-        return None
+    def call_that_fills(self, name: str) -> Invocation | None:
+        """The call of `impute` whose fill is a value of this column, if there is one. That of `log(x)` is not."""
+        column = Name(name)
+        forms = [column, *(Invocation(function, ((None, column),)) for function in ("factor", "as.factor", "ordered"))]
+        return next((call for call in self.imputing_calls if children(call)[0] in forms), None)
+
+    def fill_of(self, call: Invocation) -> Fill:
+        return self.memory.learnt[deparse(call), FILL]
 
     def has_filled(self, call: Invocation) -> bool:
         """Whether this call of `impute` met a missing value in the fit's data. A saved model assumes so."""

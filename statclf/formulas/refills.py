@@ -80,7 +80,7 @@ class Refills:
         A median moves by the side on which the row lies. A commonest level can change only by losing one of its rows.
         """
         memory = self.frame.design.memory
-        fill = memory.learnt[deparse(call), FILL]
+        fill = self.frame.design.fill_of(call)
         [argument] = children(call)
         with holding_warnings():  # The fit has given them.
             values = take_rows_of(plain(Evaluator(self.table, memory).per_row(argument)), self.frame.positions)

@@ -60,6 +60,7 @@ class Position(NamedTuple):
         """Sum the predictions of some rows, with the variable of this name put here."""
         if self.value is not None:
             return group.predictions({name: self.value})
+        group = group.as_if_observed(name)
         return group.predictions_after_adding(name, self.step) if self.step else group.predictions({})
 
 

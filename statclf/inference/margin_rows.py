@@ -6,7 +6,7 @@ changed to ask "what if", and as a model *frame*, with the formula's variables a
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Generic, TypeVar
 
@@ -17,6 +17,7 @@ from statclf.errors import StatclfError, UnsupportedError, holding_warnings, lis
 from statclf.formulas.design import Design
 from statclf.formulas.frame import ModelFrame
 from statclf.formulas.used_rows import offsets_of, take_rows_of
+from statclf.inference.margin_fills import filled_column, lacks_imputed, with_filled_groups
 from statclf.inference.margin_sums import MarginCalculus, Sums, design_slope
 from statclf.inference.margin_weights import Weighting, data_of
 from statclf.inputs.accepted import NewData, PerRow
@@ -158,6 +159,16 @@ class Group:
         """Sum the predictions once some columns of the data are set to these values."""
         if not setting:
             return self.calculus.predictions(self.frame, self.weights)
+        return self.calculus.predictions(self._frame_with(setting), self.weights)
+
+    def as_if_observed(self, name: str) -> "Group":
+        """The same rows, in which those that lack this imputed column hold its fill. `is.na` is then false for them."""
+        if not lacks_imputed(self.fit, self.data, name):
+            return self
+        setting = {name: filled_column(self.fit, self.data, name)}
+        return replace(self, data=self.data.assign(**setting), frame=self._frame_with(setting))
+
+    def _frame_with(self, setting: Mapping[str, object]) -> ModelFrame:
         with holding_warnings():
             changed = new_rows_of(self.fit, self.data.assign(**setting), offset=self.offset)
         if len(changed) < len(self.frame):
@@ -166,7 +177,7 @@ class Group:
                 "or the fit's rows don't determine it, as when a combination of levels never occurs. Choose other "
                 "variables, or give newdata."
             )
-        return self.calculus.predictions(changed, self.weights)
+        return changed
 
     def predictions_after_adding(self, name: str, change: float) -> Sums:
         """Sum the predictions once a column of numbers or times has moved by this much."""
@@ -175,6 +186,15 @@ class Group:
 
     def slopes(self, names: list[str]) -> list[Sums]:
         """Sum the slopes of the predictions in each of these columns."""
+        with_gaps = [name for name in names if lacks_imputed(self.fit, self.data, name)]
+        whole = [name for name in names if name not in with_gaps]
+        sums = dict(zip(whole, self._slopes(whole), strict=True))
+        for name in with_gaps:
+            [sums[name]] = self.as_if_observed(name)._slopes([name])
+        return [sums[name] for name in names]
+
+    def _slopes(self, names: list[str]) -> list[Sums]:
+        """The slopes in columns that every row has. They are found together, since they can share passes."""
         if not names:
             return []
         design_slopes = [design_slope(self.frame, self.data, name) for name in names]
@@ -204,6 +224,7 @@ def _sum_groups(
     """Return the weight and the statistic of each group in one partition, and the levels of `by` there."""
     used = data[[name for name in data.columns.unique() if name in frame.design.names]]
     offset = _offset_given_as_vector(frame, used)
+    data = with_filled_groups(fit, data, by)
     totals = {}
     for key, places in _places_of_groups(data, by, weights).items():
         if not len(places):

@@ -176,9 +176,10 @@ def _of_formula(training: Training, used: np.ndarray) -> PlotVariables:
 def _with_fill(column: Column, design: Design) -> Column:
     """A row that lacks an imputed column is drawn where the model puts it.
 
-    In `impute(log(x))` the column has no fill of its own, and its typical value is as near as makes no difference.
+    In `impute(log(x))` the column has no fill of its own, so its median or commonest level stands in.
     """
-    fill = design.fill_of(column.name)
+    call = design.call_that_fills(column.name)
+    fill = None if call is None else design.fill_of(call)
     if fill is None:
         place = column.typical
     elif not column.is_factor:
