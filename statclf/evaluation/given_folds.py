@@ -111,6 +111,8 @@ def _positions(given: Any, name: str, size: int, has_other_labels: bool) -> np.n
             f"{name} are a pandas Index, which could hold row labels or positions. For labels, give "
             "data.index.get_indexer(labels), and for positions, np.asarray(positions)."
         )
+    if isinstance(given, slice):
+        raise StatclfError(f"{name} are a slice, but a pair has positions. Give range(start, stop).")
     values = np.asarray(indexable(given))
     if not values.size:
         raise StatclfError(f"{name} are empty. Each pair needs rows to train on and rows to test on.")

@@ -62,6 +62,7 @@ def _by_even_strata(groups: np.ndarray, count: int, strata: np.ndarray) -> np.nd
     # One more stratum has every row, so that the folds' sizes are evened out too.
     columns = np.concatenate([np.zeros(len(groups), dtype=int), np.unique(strata, return_inverse=True)[1] + 1])
     rows_in = csr_array((np.ones(len(columns), dtype=np.int64), (np.tile(groups, 2), columns)))
+    rows_in.sum_duplicates()
     # A squared share is a squared count times this weight. Whole numbers make every machine break ties alike.
     sizes = np.bincount(columns)
     weights = np.maximum(2**58 // len(sizes) // sizes**2, 1)

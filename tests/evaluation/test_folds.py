@@ -156,7 +156,7 @@ def test_a_splitter_gets_the_response_and_the_groups():
     assert cross_validate(fit, folds=splitter, groups="patient").folds.equals(own.folds)
     for gaps in (2, 24):
         gappy = VISITS.assign(ill=VISITS.ill.mask(VISITS.index < gaps))
-        result = cross_validate(lda("ill ~ x", gappy), folds=splitters.StratifiedKFold(3))
+        result = cross_validate(lda("ill ~ x", gappy, subset="!is.na(ill)"), folds=splitters.StratifiedKFold(3))
         assert np.ptp(pd.crosstab(result.folds, result.truth)["yes"]) <= 1
 
 
