@@ -16,7 +16,6 @@ from statclf.models.core.interface import design_of, level_of
 from statclf.models.core.levels import HasParameters
 from statclf.plots.canvas import legend, legend_width, name_axes, name_ticks, one_axes, plain_log_ticks
 from statclf.plots.marks import GREY, style
-from statclf.reports.broom import tidy
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -85,8 +84,10 @@ def plot_coef(
 
 def _estimates(fit: Any, exponentiate: bool, level: float, vcov: Vcov | None, intercept: bool) -> pd.DataFrame:
     """Labelled by name and occurrence, since two columns can have one name. A separated estimate has no point."""
+    from statclf.reports.kable_contents import Inference
+
     parameters = level_of(fit, HasParameters, "plot_coef").parameters(design_of(fit))
-    table = tidy(fit, True, level, exponentiate, vcov=vcov)
+    table = Inference(exponentiate, conf_int=True, conf_level=level, vcov=vcov).tidied(fit)
     table["estimate"] = table.estimate.where(parameters.has_error)
     names = pd.Series(parameters.names)
     table.index = pd.MultiIndex.from_arrays([names, names.groupby(names).cumcount()])

@@ -30,6 +30,7 @@ from statclf.models.regression.family_estimate import HasFamily
 from statclf.models.regression.summary_parts import RegressionSummary, with_aliased
 from statclf.printing.cells import are_classes
 from statclf.printing.numbers import format_number, r_round, report_digits
+from statclf.reports.basis_ratios import warn_of_basis_ratios
 from statclf.reports.broom import glance, tidy
 from statclf.reports.glances import glancer
 from statclf.reports.tidy_models import has_estimates, tidier
@@ -72,7 +73,10 @@ class Inference(NamedTuple):
     def tidied(self, x: object, **options: Any) -> pd.DataFrame:
         if self.vcov is not None:
             options["vcov"] = self.vcov
-        return tidy(x, self.conf_int, self.conf_level, self.exponentiate, **options)
+        table = tidy(x, self.conf_int, self.conf_level, self.exponentiate, **options)
+        if self.exponentiate:
+            warn_of_basis_ratios(x)
+        return table
 
 
 def contents_of(x: object, inference: Inference) -> Contents:

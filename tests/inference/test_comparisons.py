@@ -4,6 +4,7 @@ import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 from numpy.testing import assert_allclose
 from scipy.special import expit, logit
 
@@ -107,3 +108,17 @@ def test_a_mean_that_is_no_probability_has_no_odds():
     for fit in (s.lm("y ~ x", D), s.glm("y ~ x", s.poisson, D)):
         with pytest.raises(s.StatclfError, match="needs a model of probabilities"):
             s.avg_comparisons(fit, comparison="lnor")
+
+
+@pytest.mark.parametrize(
+    ("formula", "family", "scale"),
+    [("y ~ ns(x, 2) + z", s.binomial, 'comparison="lnor"'), ("y ~ poly(x, 2):z", s.poisson, 'type="link"')],
+)
+def test_a_table_of_ratios_says_what_to_use_for_a_basis(formula, family, scale):
+    fit = s.glm(formula, family, D)
+    advice = rf'avg_comparisons\(fit, variables={{"x": \[low, high\]}}, {scale}, transform="exp"\)'
+    for shown in (fit, [fit]):
+        with pytest.warns(s.StatclfWarning, match=advice):
+            s.kable(shown, exponentiate=True)
+    with pytest.warns(s.StatclfWarning, match=advice):
+        s.plot_coef(fit, exponentiate=True, ax=Figure().subplots())
