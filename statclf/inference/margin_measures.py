@@ -24,6 +24,7 @@ class Measure(NamedTuple):
     between_values: str  # R's label for a change between two values
     of_step: str  # and that for a step
     no_effect: float = 0
+    r_order: tuple[str, ...] = ("term", "by", "outcome", "contrast")  # the keys by which R sorts its table
 
     def label(self, change: Change) -> str:
         template = self.of_step if change.is_step else self.between_values
@@ -64,16 +65,26 @@ def _log_odds(means: Sums) -> Sums:
 
 
 DIFFERENCE = Measure("difference", _difference, "{after} - {before}", "{after}")
-_RATIO = Measure("ratio", _ratio, "mean({after}) / mean({before})", "{after}", no_effect=1)
+_RATIO = Measure(
+    "ratio",
+    _ratio,
+    "mean({after}) / mean({before})",
+    "{after}",
+    no_effect=1,
+    r_order=("outcome", "term", "contrast", "by"),
+)
 _LOG_RATIO = Measure("lnratio", _log_ratio, "ln(mean({after}) / mean({before}))", "mean({after})")
 _LOG_ODDS_RATIO = Measure("lnor", _log_odds_ratio, "ln(odds({after}) / odds({before}))", "{after}")
 _MEASURES = {measure.name: measure for measure in (DIFFERENCE, _RATIO, _LOG_RATIO, _LOG_ODDS_RATIO)}
 
 
-def measure_named(comparison: str) -> Measure:
+def measure_named(comparison: str, *, like_r: bool) -> Measure:
     # In R each also has a name such as "lnoravg", which means the same in an average comparison.
     name = comparison.removesuffix("avg") if isinstance(comparison, str) else comparison
-    return _MEASURES[one_of(name, "comparison", _MEASURES)]
+    measure = _MEASURES[one_of(name, "comparison", _MEASURES)]
+    if like_r and measure is _RATIO:
+        return measure._replace(of_step=_LOG_RATIO.of_step, no_effect=0)
+    return measure
 
 
 def calculus_for(measure: Measure, calculus: MarginCalculus, design: Design) -> MarginCalculus:

@@ -52,7 +52,7 @@ class _Margin(NamedTuple):
     means: "Sums"
 
 
-@r_function("marginaleffects::avg_predictions", returns=_MARGINS)
+@r_function("marginaleffects::avg_predictions", returns=_MARGINS, r_defaults={"like_r": True})
 def avg_predictions(
     model: Fit,
     newdata: NewData | None = None,
@@ -63,6 +63,7 @@ def avg_predictions(
     by: Names | None = None,
     *,
     wts: PerRow | bool | None = None,
+    like_r: bool = False,
 ) -> pd.DataFrame:
     """The mean prediction over the rows of the fit or of `newdata`, with its standard error by the delta method.
 
@@ -72,7 +73,7 @@ def avg_predictions(
 
     The fit's rows are averaged with its weights where its dispersion is fixed, as for counts and classes. Other rows
     count equally. `wts` gives other weights: a column's name, an expression or a vector; True for the fit's; False
-    for none.
+    for none, which is the default with `like_r`.
 
     >>> fit = glm("default ~ balance + student", data=data("Default"), family=binomial)
     >>> avg_predictions(fit, variables="student").iloc[:, :3].round(4)
@@ -84,7 +85,7 @@ def avg_predictions(
 
     given = _as_variables(variables)
     grouping = [name for name in _as_names(by, "by") if name not in given]
-    rows = AveragedRows.of(model, "avg_predictions", newdata, type, grouping, wts)
+    rows = AveragedRows.of(model, "avg_predictions", newdata, type, grouping, _weighting(wts, like_r))
     settings = _settings(rows, given)
     totals = rows.total_by_group(lambda group: tuple(group.predictions(setting) for setting in settings))
     margins = [
@@ -95,7 +96,7 @@ def avg_predictions(
     return _table(rows, margins, vcov, conf_level)
 
 
-@r_function("marginaleffects::avg_comparisons", returns=_MARGINS)
+@r_function("marginaleffects::avg_comparisons", returns=_MARGINS, r_defaults={"like_r": True})
 def avg_comparisons(
     model: Fit,
     newdata: NewData | None = None,
@@ -108,6 +109,7 @@ def avg_comparisons(
     transform: Transform | None = None,
     *,
     wts: PerRow | bool | None = None,
+    like_r: bool = False,
 ) -> pd.DataFrame:
     """How the mean prediction changes when a variable is changed in every row.
 
@@ -118,7 +120,8 @@ def avg_comparisons(
 
     `comparison` is the "difference" of the two means, their "ratio", which is tested against 1, its log, "lnratio", or
     the log of their odds ratio, "lnor". `transform` is a function for the estimates and limits, so "lnor" with
-    `transform="exp"` gives odds ratios. The other arguments are as in `avg_predictions`.
+    `transform="exp"` gives odds ratios. With `like_r`, the rows are sorted as in R and a ratio is tested against 0. The
+    other arguments are as in `avg_predictions`.
 
     >>> fit = glm("default ~ balance + student", data=data("Default"), family=binomial)
     >>> avg_comparisons(fit, variables="student").iloc[:, :4].round(4)
@@ -132,14 +135,16 @@ def avg_comparisons(
     from statclf.inference.margin_measures import calculus_for, measure_named
     from statclf.inference.margin_rows import AveragedRows
 
-    measure = measure_named(comparison)
-    rows = AveragedRows.of(model, "avg_comparisons", newdata, type, _as_names(by, "by"), wts)
+    measure = measure_named(comparison, like_r=like_r)
+    rows = AveragedRows.of(model, "avg_comparisons", newdata, type, _as_names(by, "by"), _weighting(wts, like_r))
     rows = replace(rows, calculus=calculus_for(measure, rows.calculus, rows.design))
     table = _table(rows, _effects(rows, variables, measure), vcov, conf_level, null=measure.no_effect)
+    if like_r or isinstance(variables, Mapping):
+        table = _in_r_order(table, rows.by, measure)
     return table if transform is None else _transformed(table, transform)
 
 
-@r_function("marginaleffects::avg_slopes", returns=_MARGINS)
+@r_function("marginaleffects::avg_slopes", returns=_MARGINS, r_defaults={"like_r": True})
 def avg_slopes(
     model: Fit,
     newdata: NewData | None = None,
@@ -150,6 +155,7 @@ def avg_slopes(
     conf_level: float = 0.95,
     *,
     wts: PerRow | bool | None = None,
+    like_r: bool = False,
 ) -> pd.DataFrame:
     """The mean slope of the prediction in each numeric variable, through any transforms and interactions.
 
@@ -162,9 +168,15 @@ def avg_slopes(
     from statclf.inference.margin_measures import DIFFERENCE
     from statclf.inference.margin_rows import AveragedRows
 
-    rows = AveragedRows.of(model, "avg_slopes", newdata, type, _as_names(by, "by"), wts)
+    rows = AveragedRows.of(model, "avg_slopes", newdata, type, _as_names(by, "by"), _weighting(wts, like_r))
     names = None if variables is None else _as_names(variables, "variables")
-    return _table(rows, _effects(rows, names, DIFFERENCE, takes_slopes=True), vcov, conf_level)
+    table = _table(rows, _effects(rows, names, DIFFERENCE, takes_slopes=True), vcov, conf_level)
+    return _in_r_order(table, rows.by, DIFFERENCE) if like_r else table
+
+
+def _weighting(wts: PerRow | bool | None, like_r: bool) -> PerRow | bool | None:
+    """R never uses the fit's weights unless it is asked to."""
+    return False if like_r and wts is None else wts
 
 
 def _as_names(given: object, argument: str) -> list[str]:
@@ -228,8 +240,6 @@ def _effects(
             before, after = (total.sums[name, position.label].over(total.weight) for position in change)
             labels = {"term": name, "contrast": measure.label(change)} | total.by
             margins.append(_Margin(labels, measure.compare(before, after)))
-    if isinstance(variables, Mapping):
-        margins.sort(key=lambda margin: (margin.labels["term"], margin.labels["contrast"]))  # This is R's order.
     return margins
 
 
@@ -255,6 +265,15 @@ def _sums_for_effects(
             if (name, position.label) not in sums:
                 sums[name, position.label] = position.predictions(group, name)
     return sums
+
+
+def _in_r_order(table: pd.DataFrame, by: list[str], measure: "Measure") -> pd.DataFrame:
+    """Sort as R does for this measure: terms and contrasts as text, and outcomes and groups of `by` in their order."""
+    keys = table[["term", "contrast"]].assign(
+        by=table.groupby(by, sort=False, observed=True).ngroup() if by else 0,
+        outcome=pd.factorize(table["group"])[0] if "group" in table and "group" not in by else 0,
+    )
+    return table.loc[keys.sort_values(list(measure.r_order)).index].reset_index(drop=True)
 
 
 def _transformed(table: pd.DataFrame, transform: Transform) -> pd.DataFrame:
