@@ -23,7 +23,8 @@ from statclf.evaluation.refits import Predictions, Refits
 from statclf.evaluation.repeated_warnings import RepeatedWarnings
 from statclf.evaluation.splits import Split, times_held_out
 from statclf.inputs.factors import labels_of
-from statclf.models.core.fit import above_cutoff, as_cutoff
+from statclf.models.core.classes import above_cutoff
+from statclf.models.core.fit import as_cutoff
 from statclf.models.core.interface import kind_of_result, level_of
 from statclf.models.core.levels import GivesMeans
 

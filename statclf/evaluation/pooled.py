@@ -12,7 +12,7 @@ import pandas as pd
 from statclf.errors import ArgumentError, StatclfError
 from statclf.inputs.accepted import Scalar
 from statclf.internal import internal_dataclass
-from statclf.models.core.fit import above_cutoff
+from statclf.models.core.classes import above_cutoff
 
 
 @internal_dataclass(eq=False)

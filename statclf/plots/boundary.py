@@ -59,7 +59,8 @@ def plot_boundary(
 
     `x` and `y` name columns of the data, and may be left out if the classifier has only one or two. Other variables
     are held at their median or commonest level, or as in `at={"name": value}`. Of two classes, the second is predicted
-    where its probability exceeds `threshold`, by default 0.5. `s` is the lambda of a `glmnet` or `cv_glmnet` fit.
+    where its probability exceeds `threshold`, by default the model's own `cutoff` or else 0.5. `s` is the lambda of a
+    `glmnet` or `cv_glmnet` fit.
 
     A dict of fits overlays their boundaries, on the rows of the first that has any. With one predictor it draws each
     class's histogram, and the normal densities of the first model that has them. A variable that enters only by its
@@ -100,7 +101,7 @@ def plot_boundary(
     if variables.used is not None:
         points(ax, across.jittered(), up.jittered(skip=1), observed, classes)
     _set_axes(ax, across, up, variables)
-    caption(ax, "" if threshold is None else f"Threshold = {threshold:g}", variables.held_text(held))
+    caption(ax, _threshold_text({"": model}, threshold), variables.held_text(held))
     tints = [library("patches").Patch(facecolor=_tint(at, len(classes))) for at in range(len(classes))]
     legend(ax, list(zip(tints, marker_keys(len(classes)), strict=True)), classes, model.response)
     return ax
@@ -191,7 +192,7 @@ def _overlay(
         if class_keys:
             points(ax, varying[0].jittered(), varying[1].jittered(skip=1), _observed_classes(base), classes)
         _set_axes(ax, varying[0], varying[1], variables)
-    caption(ax, "" if threshold is None else f"Threshold = {threshold:g}", variables.held_text(held))
+    caption(ax, _threshold_text(models, threshold), variables.held_text(held))
     legend(ax, [*keys, *class_keys], [*models, *classes[: len(class_keys)]])
     return ax
 
@@ -270,12 +271,24 @@ def _axes_variables(variables: "PlotVariables", x: Any, y: Any) -> "list[Column]
 def _threshold_shift(model: "PlottedModel", threshold: Any) -> Any:
     """What to add to the log probabilities, so that the two classes tie at the threshold."""
     if threshold is None:
-        return 0.0
+        cutoff = model.fit.cutoff
+        # A cutoff may be 0 or 1, so it has the same floor as the probabilities have in their scores.
+        return 0.0 if cutoff is None else -np.log(np.maximum([1 - cutoff, cutoff], 1e-300))
     if len(model.classes or ()) != 2 or not isinstance(model.estimate, GivesMeans):
         raise StatclfError("threshold applies only to a fit that gives the probabilities of two classes.")
     if not 0 < as_number(threshold, "threshold") < 1:
         raise StatclfError(f"threshold must lie between 0 and 1, not {threshold}.")
     return -np.log([1 - threshold, threshold])
+
+
+def _threshold_text(models: "Mapping[str, PlottedModel]", threshold: float | None) -> str:
+    """Name the threshold that was given, or else the cutoff of each model that has its own."""
+    if threshold is not None:
+        return f"Threshold = {threshold:g}"
+    cutoffs = {name: model.fit.cutoff for name, model in models.items() if model.fit.cutoff is not None}
+    if len(models) == 1:
+        return "".join(f"Threshold = {cutoff:g}" for cutoff in cutoffs.values())
+    return ". ".join(f"Threshold of {name} = {cutoff:g}" for name, cutoff in cutoffs.items())
 
 
 def _edges(column: "Column", cells: int, variables: "PlotVariables") -> np.ndarray:

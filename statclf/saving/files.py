@@ -46,11 +46,16 @@ _FAULTS = (
 
 
 @public_function
-def save_model(fit: Fit | BagOfWords, path: str | os.PathLike[str], *, include_data: bool = False) -> None:
+def save_model(
+    fit: Fit | BagOfWords, path: str | os.PathLike[str], *, include_data: bool = False, cutoff: float | None = None
+) -> None:
     """Write a model, or the vocabulary of a bag of words, to a JSON file that every later release can load.
 
     The file holds no row of the data. A `knn_model` is its rows, so it needs `include_data=True`. If saving fails, any
     earlier file of that name is left whole. A read-only file is not replaced.
+
+    With a `cutoff`, the loaded model predicts the second of two classes where its probability is above that, unless a
+    call gives another. It shows the cutoff in its printout and its field `cutoff`. `fit` itself is not changed.
 
     R: none; nearest is `saveRDS`, which keeps the data too.
 
@@ -61,8 +66,10 @@ def save_model(fit: Fit | BagOfWords, path: str | os.PathLike[str], *, include_d
     ...     rprint(predict(load_model(f"{folder}/cars.json"), {"wt": 3}))
     [1] 21.25171
     """
+    from statclf.models.core.cutoffs import with_cutoff
     from statclf.saving.json_values import STORED_NAMES, encoded
     from statclf.saving.migrations import present_format
+    from statclf.saving.stored.cutoffs import ModelWithCutoff
     from statclf.saving.without_data import Vocabulary, without_data
 
     target = _as_path(path)
@@ -75,9 +82,12 @@ def save_model(fit: Fit | BagOfWords, path: str | os.PathLike[str], *, include_d
     if as_flag(include_data, "include_data") and not holds_rows:
         raise StatclfError("include_data is for a knn_model. No other model is saved with its rows, so leave it out.")
     if isinstance(fit, BagOfWords):
+        if cutoff is not None:
+            raise StatclfError("cutoff needs a classifier, but a bag of words predicts no classes.")
         model = encoded(Vocabulary(fit.vocabulary, fit.binary))
     elif isinstance(fit, Fit) and type(fit) in STORED_NAMES:
-        model = encoded(without_data(fit))
+        saved = without_data(fit if cutoff is None else with_cutoff(fit, cutoff))
+        model = encoded(saved if saved.cutoff is None else ModelWithCutoff(saved, saved.cutoff))
     else:
         raise StatclfError(
             f"save_model() takes a model of statclf's own or a bag of words, not {kind_of_result(fit)}. "

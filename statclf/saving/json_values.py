@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from statclf.errors import StatclfError
+from statclf.errors import StatclfError, brief
 from statclf.formulas.formula import Formula
 from statclf.inputs.labels import Positions
 from statclf.inputs.zones import named_zone, zone_name
@@ -109,6 +109,8 @@ def decoded(node: Any) -> Any:
         return node
     if record := RECORDS.get(node["is"]):
         return record.restored({name: decoded(node[name]) for name in record.fields})
+    if node["is"] not in _DECODERS:
+        raise ValueError(f"it holds a {brief(node['is'])}, which a newer statclf may know")
     return _DECODERS[node["is"]](node)
 
 

@@ -15,6 +15,7 @@ from statclf.saving.stored.record import Field, stored
 from statclf.saving.stored.records import RECORDS
 
 NEVER_STORED = {"_training", "totals", "spelling"}
+STORED_ELSEWHERE = {"classes": {"cutoff"}}
 
 
 def records_in(node):
@@ -40,7 +41,7 @@ def in_one_spelling(node):
 
 def test_the_records_have_the_fields_of_the_released_files():
     released = {node["is"]: set(node) - {"is"} for path in FOLDER.glob("*.json") for node in records_in(model_in(path))}
-    assert set(RECORDS) - set(released) <= {"parenthesised", "subscript", "unary"}
+    assert set(RECORDS) - set(released) <= {"parenthesised", "subscript", "unary", "model_with_cutoff"}
     assert released == {name: set(RECORDS[name].fields) for name in released}
 
 
@@ -58,7 +59,8 @@ def test_no_attribute_is_left_out_of_its_record(name):
         attributes = (
             [each.name for each in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else kind._fields
         )
-        assert set(attributes) - NEVER_STORED <= {field.attribute for field in record.fields.values()}
+        wanted = set(attributes) - NEVER_STORED - STORED_ELSEWHERE.get(name, set())
+        assert wanted <= {field.attribute for field in record.fields.values()}
 
 
 def test_the_manual_lists_every_record():

@@ -40,6 +40,8 @@ class Classes:
     present: np.ndarray  # each group's position among the levels
     counts: np.ndarray  # each group's number of cases, or its total weight
     ordered: bool = False
+    # If the model has a cutoff of its own, the second of two groups is predicted where its probability is above that.
+    cutoff: float | None = None
 
     @classmethod
     def of_levels(cls, levels: Levels) -> "Classes":
@@ -126,6 +128,12 @@ class Classes:
             subject = f"Group {quoted(empty)} of {self.name} is" if len(empty) == 1 else f"Groups {quoted(empty)} are"
             warn(f"{subject} empty, and will never be predicted.")
 
+    def chosen(self, probabilities: np.ndarray, *, draws_ties: bool = False) -> np.ndarray:
+        """The code of each row's group: by the cutoff if there is one, and else the most probable."""
+        if self.cutoff is not None:
+            return above_cutoff(probabilities, self.cutoff)
+        return drawn_most_probable(probabilities) if draws_ties else most_probable(probabilities)
+
     def series(self, codes: np.ndarray, index: pd.Index) -> pd.Series:
         """The predicted classes that these codes stand for, as a categorical Series with every level."""
         level_of_code = np.append(self.present, -1)  # Code −1 picks the last entry, and so stays missing.
@@ -163,6 +171,11 @@ class Classes:
 def most_probable(scores: np.ndarray) -> np.ndarray:
     """The code of the group with the largest score in each row. A tie goes to the first, and a row of NaN gets −1."""
     return np.where(np.isnan(scores[:, 0]), -1, scores.argmax(axis=1))
+
+
+def above_cutoff(probabilities: np.ndarray, cutoff: float) -> np.ndarray:
+    """Each row's class code: 1 if the second class's probability exceeds `cutoff`, else 0, and −1 if it is missing."""
+    return np.where(np.isnan(probabilities[:, 1]), -1, probabilities[:, 1] > cutoff)
 
 
 def drawn_most_probable(probabilities: np.ndarray) -> np.ndarray:

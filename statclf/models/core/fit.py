@@ -13,6 +13,7 @@ The first three are plain data, and are what `save_model` writes.
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import wraps
 from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
 
 import numpy as np
@@ -31,7 +32,7 @@ from statclf.inputs.caller import caller_name
 from statclf.inputs.vectors import as_number
 from statclf.models.core.any_frame import over_new_rows
 from statclf.models.core.call import Call
-from statclf.models.core.classes import drawn_most_probable
+from statclf.models.core.classes import above_cutoff
 from statclf.models.core.levels import Estimate, GivesMeans, IsPath, Predicts
 from statclf.models.core.other_spellings import OTHER_NAMES, our_spelling
 from statclf.models.core.record import Record
@@ -79,6 +80,11 @@ class Fit(Record):
     _estimate: Estimate
     _training: Training | None
     _figures: dict[str, Any] = field(default_factory=dict)
+
+    def __init_subclass__(cls) -> None:
+        if "__repr__" in vars(cls):
+            cls.__repr__ = _ending_with_cutoff(cls, cls.__repr__)  # type: ignore[assignment, method-assign]
+        super().__init_subclass__()
 
     @classmethod
     def _of(cls, frame: Frame, estimate: Estimate, **fields: Any) -> Self:
@@ -152,6 +158,12 @@ class Fit(Record):
         """The levels of each factor among the predictors."""
         return {label: list(each.names) for label, each in self._design.codings.items() if each.kind == "factor"}
 
+    @property
+    def cutoff(self) -> float | None:
+        """The model's own cutoff, above which its second class is predicted, or None if it has none."""
+        classes = self._estimate.classes if isinstance(self._estimate, Predicts) else None
+        return None if classes is None else classes.cutoff
+
     def _formula_design(self) -> Design:
         """The design, or a refusal if the model was fitted to a matrix."""
         if not self._design.has_formula:
@@ -210,6 +222,22 @@ class Fit(Record):
         if isinstance(env, Mapping):
             changes["env"] = {**training.arguments.get("env", {}), **env}
         return training.replay.changed_by_user(**changes).run_for_user()
+
+
+def _ending_with_cutoff(owner: type, printout: Callable[[Fit], str]) -> Callable[[Fit], str]:
+    """Make the `__repr__` of a class of fits end with any cutoff, so that no model need think of that."""
+
+    @wraps(printout)
+    def with_ending(fit: Fit) -> str:
+        text = printout(fit)
+        # A subclass may build its printout on this one, and then has the ending itself.
+        if fit.cutoff is None or type(fit).__repr__ is not owner.__repr__:
+            return text
+        assert isinstance(fit._estimate, Predicts) and fit._estimate.classes is not None
+        second = fit._estimate.classes.groups[1]
+        return f"{text.rstrip()}\n\nCutoff: {second} is predicted where its probability is above {fit.cutoff:.7g}."
+
+    return with_ending
 
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
@@ -325,7 +353,7 @@ def drawn_classes(fit: Fit, newdata: NewData | None, unseen: str) -> pd.Series:
     classes = model.classes
 
     def result(rows: ModelFrame) -> pd.Series:
-        return classes.labelled(drawn_most_probable(model.means(rows)), rows)
+        return classes.labelled(classes.chosen(model.means(rows), draws_ties=True), rows)
 
     return over_rows(fit, newdata, result, unseen=unseen)
 
@@ -339,8 +367,3 @@ def as_cutoff(cutoff: float | None, groups: list[str], type: str = "class") -> f
     if len(groups) != 2:
         raise StatclfError(f"cutoff needs two classes, but the fit has {len(groups)}: {quoted(groups)}.")
     return as_number(cutoff, "cutoff", 0, 1)
-
-
-def above_cutoff(probabilities: np.ndarray, cutoff: float) -> np.ndarray:
-    """Each row's class code: 1 if the second class's probability exceeds `cutoff`, else 0, and −1 if it is missing."""
-    return np.where(np.isnan(probabilities[:, 1]), -1, probabilities[:, 1] > cutoff)

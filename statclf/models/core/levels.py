@@ -142,7 +142,12 @@ class GivesMeans(Predicts):
 
     def decided(self, probabilities: np.ndarray) -> np.ndarray:
         """Return the code of the group that each row's probabilities choose."""
-        return most_probable(probabilities)
+        assert self.classes is not None
+        return self.classes.chosen(probabilities)
+
+    def plane_height(self, probability: float) -> float:
+        """Return how far the second of two `planes` is above the first where its class has this probability."""
+        return float(log_of(np.array(probability)) - log_of(np.array(1 - probability)))
 
     def left_out_means(self, rows: ModelFrame, arguments: Mapping[str, object]) -> np.ndarray | None:
         """Return the means that a fit to all the other rows would give each training row, or None if that takes refits.

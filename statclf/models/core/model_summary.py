@@ -105,9 +105,10 @@ def _confusion_counts(estimate: Predicts, rows: ModelFrame) -> np.ndarray:
     assert estimate.classes is not None
     # `predicted` may break ties at random, and looking at a summary must not change later random numbers.
     scores = estimate.means(rows) if isinstance(estimate, GivesMeans) else estimate.scores(rows)
-    is_predicted = most_probable(scores)[:, None] == np.arange(len(estimate.classes.groups))
+    codes = np.arange(len(estimate.classes.groups))
     if rows.response is None:
-        return is_predicted.sum(axis=0)
+        return (most_probable(scores)[:, None] == codes).sum(axis=0)
+    is_predicted = estimate.classes.chosen(scores)[:, None] == codes
     shares, cases = estimate.classes.shares_in(rows)
     if not has_counts(rows):
         cases = cases > 0

@@ -14,7 +14,7 @@ from statclf.errors import StatclfError
 from statclf.formulas.design import INTERCEPT
 from statclf.models.core.fit import Fit
 from statclf.models.core.interface import design_of, kind_of_result, level_of, one_model
-from statclf.models.core.levels import Predicts
+from statclf.models.core.levels import GivesMeans, Predicts
 
 
 @public_function
@@ -22,7 +22,8 @@ def boundary(fit: Fit, *, s: float | str | None = None) -> pd.DataFrame:
     """For each pair of classes of a linear classifier, the plane between them.
 
     A row has the `first` and `second` class, the intercept and a coefficient for each column. The plane is where that
-    sum is zero, and the second class is preferred where it is positive. `s` is the lambda of a `glmnet` fit.
+    sum is zero, and the second class is preferred where it is positive. `s` is the lambda of a `glmnet` fit. A model
+    that has a `cutoff` of its own has its plane at that probability.
 
     R: none; nearest is `stats::coef`.
 
@@ -45,5 +46,7 @@ def boundary(fit: Fit, *, s: float | str | None = None) -> pd.DataFrame:
     first, second = np.transpose(list(itertools.combinations(range(len(groups)), 2)))
     pairs = pd.DataFrame({"first": np.array(groups)[first], "second": np.array(groups)[second]})
     differences = planes[:, second] - planes[:, first]
+    if isinstance(estimate, GivesMeans) and fit.cutoff is not None:
+        differences[0] -= estimate.plane_height(fit.cutoff)
     coefficients = pd.DataFrame(differences.T, columns=[INTERCEPT, *design.predictor_names])
     return pd.concat([pairs, coefficients], axis=1)

@@ -7,7 +7,7 @@ from statclf.errors import StatclfError, one_of
 from statclf.formulas.frame import ModelFrame
 from statclf.inputs.results import ListInR, in_r
 from statclf.internal import frozen_dataclass
-from statclf.models.core.classes import Classes, drawn_most_probable, most_probable
+from statclf.models.core.classes import Classes
 from statclf.models.core.fit import CLASSIFIER_TYPES
 from statclf.models.core.record import HoldsClasses, PrintsAsList, Record
 
@@ -29,11 +29,11 @@ def _posterior_in_r(prediction: Posterior) -> ListInR:
 def labelled_posterior(
     probabilities: np.ndarray, classes: Classes, rows: ModelFrame, *, like_r: bool = False
 ) -> Posterior:
-    """Label the probabilities of some rows, and give each row its most probable class.
+    """Label the probabilities of some rows, and give each row its most probable class, or that of the model's cutoff.
 
     A tie goes to the first of the tied classes. With `like_r`, a near tie is drawn at random, as in R.
     """
-    codes = drawn_most_probable(probabilities) if like_r else most_probable(probabilities)
+    codes = classes.chosen(probabilities, draws_ties=like_r)
     return Posterior(class_=classes.labelled(codes, rows), posterior=rows.labelled(probabilities, classes.group_axis))
 
 

@@ -93,6 +93,8 @@ class KnnEstimate(GivesMeans):
     def decided(self, probabilities: np.ndarray) -> np.ndarray:
         """The winning classes, with ties drawn as by `knn`. There, even a level that has no rows can use up a draw."""
         assert self.classes is not None
+        if self.classes.cutoff is not None:
+            return super().decided(probabilities)
         shares_by_level = np.zeros((len(probabilities), len(self.classes.levels)))
         shares_by_level[:, self.classes.present] = probabilities
         winning_levels, _ = elect(shares_by_level, self.k)

@@ -295,9 +295,12 @@ class GlmnetFit(Fit):
 
 
 def _predicted_classes(estimate: GlmnetEstimate, eta: np.ndarray, rows: ModelFrame, lambdas: Lambdas) -> SeriesOrFrame:
-    """The most probable class of each row at each lambda. `eta` is indexed by linear predictor, lambda and row."""
+    """The class of each row at each lambda. `eta` is indexed by linear predictor, lambda and row."""
     assert estimate.classes is not None
-    codes_by_lambda = estimate.family.class_scores(eta).argmax(axis=0)
+    if estimate.classes.cutoff is None:
+        codes_by_lambda = list(estimate.family.class_scores(eta).argmax(axis=0))
+    else:
+        codes_by_lambda = [estimate.decided(estimate.family.predicted_means(each)) for each in eta.swapaxes(0, 1)]
     columns = [estimate.classes.labelled(codes, rows) for codes in codes_by_lambda]
     if lambdas.is_single:
         return columns[0]

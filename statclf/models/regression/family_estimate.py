@@ -222,6 +222,11 @@ class HasFamily(HasDeviance):
         plane[0] -= self.family.linkfun(0.5)[0]
         return np.column_stack([np.zeros(len(plane)), plane])
 
+    def plane_height(self, probability: float) -> float:
+        with np.errstate(all="ignore"):
+            forward = self.family.link_function.forward
+            return float(forward(np.array(probability)) - forward(np.array(0.5)))
+
     def unit_deviances(self, y: np.ndarray, means: np.ndarray) -> np.ndarray:
         with np.errstate(all="ignore"):
             return self.family.distribution.deviance(y, means)

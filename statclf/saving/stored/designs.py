@@ -13,6 +13,7 @@ from statclf.saving.without_data import Vocabulary
 
 RECORDS: dict[str, StoredRecord] = {
     "vocabulary": stored(Vocabulary, "words binary"),
+    # Any cutoff is in a record around the whole model: see cutoffs.py.
     "classes": stored(Classes, "name levels present counts ordered"),
     "call": stored(Call, "name shown cutoff"),
     "coding": stored(Coding, "kind names contrast"),

@@ -1,6 +1,12 @@
 """Every record that a saved file may hold, by its name there. Loading makes nothing that is not listed."""
 
-from statclf.saving.stored import classifiers, designs, paths, regression
+from statclf.saving.stored import classifiers, cutoffs, designs, paths, regression
 from statclf.saving.stored.record import StoredRecord
 
-RECORDS: dict[str, StoredRecord] = {**regression.RECORDS, **classifiers.RECORDS, **paths.RECORDS, **designs.RECORDS}
+RECORDS: dict[str, StoredRecord] = {
+    **regression.RECORDS,
+    **classifiers.RECORDS,
+    **paths.RECORDS,
+    **designs.RECORDS,
+    **cutoffs.RECORDS,
+}
