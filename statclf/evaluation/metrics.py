@@ -45,10 +45,14 @@ class Metric:
     def label(self) -> str:
         return f"{self.name} of {self.about}" if self.about else self.name
 
+    def value(self, predicted: Any, truth: pd.Series) -> float:
+        """The score of these rows, as one number. It is NaN if the metric is undefined on them."""
+        found = self.score(predicted, truth)
+        return float(np.mean(found)) if self.by_row else one_number(found, "metric")
+
     def of(self, predicted: Any, truth: pd.Series) -> float:
-        """The score of these rows, as one number."""
-        value = self.score(predicted, truth)
-        value = float(np.mean(value)) if self.by_row else one_number(value, "metric")
+        """The score of these held-out rows, which must be defined."""
+        value = self.value(predicted, truth)
         if np.isnan(value):
             raise StatclfError(
                 f"{self.name} is undefined (NaN) on the held-out rows, as when they lack a class. "
