@@ -10,14 +10,13 @@ import pandas as pd
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, UnsupportedError, one_of, quoted, warn
 from statclf.evaluation.metrics import hand_till_area
-from statclf.evaluation.roc import Auc, roc
+from statclf.evaluation.roc import Auc, HasArea, roc
 from statclf.inputs.accepted import MatrixLike, VectorLike
 from statclf.inputs.factors import as_factor, labels_of
 from statclf.inputs.matrices import numeric_frame
 from statclf.inputs.results import DataInR, ListInR, in_r
 from statclf.inputs.vectors import check_lengths
 from statclf.internal import frozen_dataclass
-from statclf.models.core.record import Replayable
 from statclf.models.core.replay import keeps_call
 from statclf.rlang.deparser import deparse
 from statclf.rlang.kinds import Kind, result
@@ -40,7 +39,7 @@ def _area_in_r(area: MulticlassAuc) -> DataInR:
 
 
 @frozen_dataclass
-class MulticlassRoc(Replayable):
+class MulticlassRoc(HasArea):
     """The mean `auc` over the pairs of the classes in `levels`."""
 
     auc: MulticlassAuc

@@ -16,12 +16,13 @@ import pandas as pd
 from statclf.errors import StatclfError, UnsupportedError, warn
 from statclf.evaluation.bootstrap import MAX_DRAWS
 from statclf.evaluation.fold_selection import Selector, selector
+from statclf.evaluation.folds import groups_of
 from statclf.evaluation.held_out import checked_cutoff, classes_of, cut_at, input_of_metric, scored_truth
 from statclf.evaluation.metrics import Metric, as_metrics, is_floored
 from statclf.evaluation.refits import Predictions, Refits
 from statclf.evaluation.repeated_warnings import RepeatedWarnings
 from statclf.evaluation.validation_checks import check_metric
-from statclf.inputs.groups import Members, group_numbers
+from statclf.inputs.groups import Members
 from statclf.inputs.vectors import as_number
 from statclf.internal import internal_dataclass
 from statclf.models.core.fit import Fit
@@ -58,9 +59,9 @@ class Procedure:
     ) -> "Procedure":
         """Read the arguments of `optimism`."""
         refits = Refits.of(fit, "optimism", every_column=select is not None, meaning=weights)
-        if groups is not None:
-            factor = refits.training.factor_for_rows(groups, "groups", refits.kept)
-            refits = refits.with_groups(group_numbers(factor, refits.truth.index))
+        group_of_row = groups_of(refits, groups)
+        if group_of_row is not None:
+            refits = refits.with_groups(group_of_row)
         metrics = as_metrics(metric, classes_of(refits), positive, type)
         for each in metrics:
             check_metric(each, refits, [])

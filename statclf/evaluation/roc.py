@@ -71,7 +71,14 @@ def _area_in_r(area: Auc) -> DataInR:
 
 
 @frozen_dataclass
-class Roc(Replayable):
+class HasArea(Replayable):
+    """A result whose area the function `auc` gives."""
+
+    auc: Auc
+
+
+@frozen_dataclass
+class Roc(HasArea):
     """A sensitivity and a specificity for each threshold. `levels` names the controls, then the cases."""
 
     sensitivities: np.ndarray
@@ -80,7 +87,6 @@ class Roc(Replayable):
     direction: str
     cases: np.ndarray
     controls: np.ndarray
-    auc: Auc
     levels: list[str]
     percent: bool
     # Every row, even those that were left out, by which `roc_test` pairs two curves. None for `controls` and `cases`.
@@ -266,7 +272,7 @@ def roc(
 
 @r_function("pROC::auc", traits=Trait.IGNORES_NAMES, r_defaults=by_medians)
 def auc(
-    response: Roc | VectorLike | str | KnowsTruth | None = None,
+    response: HasArea | VectorLike | str | KnowsTruth | None = None,
     predictor: VectorLike | FrameLike | None = None,
     **options: object,
 ) -> Auc:
@@ -278,7 +284,7 @@ def auc(
     >>> auc(Default.default, Default.balance)
     Area under the curve: 0.948
     """
-    if not isinstance(response, Roc):
+    if not isinstance(response, HasArea):
         with naming_a_swap(response, predictor, "auc(truth, scores)"):
             return roc(response, predictor, **options).auc  # type: ignore[arg-type]
     if predictor is not None or options:
