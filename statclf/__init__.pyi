@@ -23,6 +23,7 @@ from .evaluation.confusion import confusionMatrix
 from .evaluation.cross_validation import cross_validate
 from .evaluation.cv_glm import cv_glm
 from .evaluation.losses import cross_entropy, logistic_loss, sigmoid, softmax, zero_one_loss
+from .evaluation.optimism import optimism
 from .evaluation.probabilities import brier, calibration, pr_curve
 from .evaluation.r_squared import R2
 from .evaluation.roc import auc, roc
@@ -211,6 +212,7 @@ __all__ = [
     "negative_binomial",
     "nobs",
     "nrow",
+    "optimism",
     "options",
     "pairs",
     "pcr",

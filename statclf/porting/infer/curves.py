@@ -80,6 +80,11 @@ def _area(node: Call, scope: Scope, usual: Translation) -> Value:
     return usual(node, scope)
 
 
+@around("pROC::multiclass.roc")
+def _curves_of_pairs(node: Call, scope: Scope, usual: Translation) -> Value:
+    return usual(with_data_names(node, ("response", "predictor"), scope), scope)
+
+
 @around("pROC::roc.test")
 def _test_of_curves(node: Call, scope: Scope, usual: Translation) -> Value:
     return usual(with_data_names(node, ("roc1", "roc2"), scope), scope)
