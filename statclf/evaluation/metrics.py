@@ -109,13 +109,14 @@ def hand_till_area(probabilities: np.ndarray, codes: np.ndarray) -> float:
     """The mean area over the ordered pairs of classes (Hand and Till 2001). `codes` has each row's true column.
 
     The area of a pair is that of one class against the other, by the first one's probability. As in pROC, a class that
-    has no rows is in no pair.
+    has no rows is in no pair, and a missing probability is left out only of the areas that need it.
     """
     rows_by_class = {code: probabilities[codes == code] for code in np.unique(codes)}
-    areas = [
-        area(rows_by_class[control][:, case], rows_by_class[case][:, case])
-        for control, case in itertools.permutations(rows_by_class, 2)
-    ]
+    areas = []
+    for control, case in itertools.permutations(rows_by_class, 2):
+        controls = rows_by_class[control][:, case]
+        cases = rows_by_class[case][:, case]
+        areas.append(area(controls[~np.isnan(controls)], cases[~np.isnan(cases)]))
     return float(np.mean(areas))
 
 

@@ -79,7 +79,7 @@ def multiclass_roc(
     """The area under the ROC curve, averaged over the pairs of classes. It is the result's `auc`.
 
     If `predictor` has a column of probabilities for each class, named for it, this is the area of Hand and Till. If it
-    is a single score, each pair has the curve that `roc` makes with these arguments. Incomplete rows are left out.
+    is a single score, each pair has the curve that `roc` makes with these arguments. Missing values are left out.
 
     >>> iris = data("iris")
     >>> multiclass_roc(iris.Species, predict(lda("Species ~ Sepal.Width", data=iris)).posterior).auc
@@ -114,11 +114,11 @@ def _of_probabilities(classes: pd.Categorical, predictor: Any) -> tuple[list[str
     if not isinstance(predictor, pd.DataFrame) or len(set(columns)) < len(columns) or not set(labels) <= set(columns):
         raise StatclfError(f"predictor must be a frame with one column named for each class: {quoted(labels)}.")
     codes = np.append(pd.Index(columns).get_indexer(labels), -1)[classes.codes]
-    is_complete = (codes >= 0) & frame.notna().all(axis=1).to_numpy()
-    levels = [columns[code] for code in np.unique(codes[is_complete])]
-    if len(levels) < 2:
-        raise StatclfError("The rows that are complete must have two classes or more.")
+    levels = [column for column in columns if column in labels]
+    is_known = frame.notna().to_numpy()[:, np.isin(columns, labels)]
+    if not all(is_known[classes.codes == code].any(axis=0).all() for code in range(len(labels))):
+        raise StatclfError("In the rows of some class, every value of a column of predictor is missing.")
     if len(levels) < len(columns):
-        absent = [column for column in columns if column not in levels]
-        warn(f"No complete row has the class {quoted(absent)}, so it is left out of the area.")
-    return levels, hand_till_area(frame.to_numpy()[is_complete], codes[is_complete])
+        absent = [column for column in columns if column not in labels]
+        warn(f"No row has the class {quoted(absent)}, so it is left out of the area.")
+    return levels, hand_till_area(frame.to_numpy()[codes >= 0], codes[codes >= 0])

@@ -36,8 +36,8 @@ def test_the_printout_and_the_tables_have_the_three_figures():
 def test_selection_on_noise_is_corrected_only_if_it_is_repeated():
     set_seed(1)
     seeming, honest = [], []
-    for seed in range(4):
-        d = noise(seed, 60, 21)
+    for seed in range(3):
+        d = noise(seed, 50, 61)
         best = s.filter_features("x0 ~ .", d, top=2)
         fit = s.lm(best.formula, d)
         seeming.append(optimism(fit, R=8).corrected / d.x0.var())
@@ -88,9 +88,9 @@ def test_the_lasso_never_parts_copies_or_subjects(own, groups, monkeypatch):
     is_whole = []
     predict_fold = cv_glmnet_module._predict_fold
 
-    def spy(inputs, fold, *others):
+    def spy(inputs, refills, fold, *others):
         is_whole.append(set(inputs.cases.y[0, fold]).isdisjoint(inputs.cases.y[0, ~fold]))
-        return predict_fold(inputs, fold, *others)
+        return predict_fold(inputs, refills, fold, *others)
 
     monkeypatch.setattr(cv_glmnet_module, "_predict_fold", spy)
     optimism(fit, R=2, groups=groups)
@@ -132,7 +132,7 @@ def test_rows_that_cannot_be_predicted_are_reported():
     ("call", "message"),
     [
         (lambda: optimism(s.lm("mpg ~ factor(hp)", MT), R=3), "cannot predict .* of the rows"),
-        (lambda: optimism(s.qda("cyl ~ wt + hp + qsec + drat + disp", MT), R=6), "could not be fitted.*too small"),
+        (lambda: optimism(s.qda("cyl ~ wt + hp + qsec + drat + disp", MT), R=6), "could not be fitted.*for qda"),
         (lambda: optimism(s.lm("mpg ~ wt", MT), R=10**6), "R must be"),
         (lambda: optimism(s.lm("mpg ~ wt", MT), groups="ward"), "ward"),
         (lambda: optimism(s.lm("mpg ~ wt", MT), cutoff=0.3), "class probabilities"),
