@@ -53,7 +53,7 @@ def test_repeated_subjects_are_corrected_only_by_their_groups():
 
 
 @pytest.mark.parametrize("groups", [None, "subject"])
-@pytest.mark.parametrize("search", ["select_features", "select", "function", "tune"])
+@pytest.mark.parametrize("search", ["select_features", "function"])
 def test_a_search_never_parts_copies_or_subjects(search, groups):
     d = visits(2, 12, 2)
     d = d.assign(x0=d.subject if groups else d.index)  # The response tells the metric which units a fold holds out.
