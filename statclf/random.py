@@ -69,8 +69,13 @@ def set_rounding(rounding: bool, *, keeps_kind: bool) -> None:
 
 def restart_stream() -> None:
     """Seed the stream with its own next number, as R does whenever a generator is chosen."""
+    reseed(int(uniform() * (2**32 - 1)))
+
+
+def reseed(seed: int) -> None:
+    """Go on from a seed that was itself drawn. Unlike the user's `set_seed`, this changes nothing but the state."""
     is_seeded = _stream.is_seeded
-    start_stream(int(uniform() * (2**32 - 1)), rounding=_stream.rounding, keeps_kind=_stream.keeps_kind)
+    start_stream(int(seed), rounding=_stream.rounding, keeps_kind=_stream.keeps_kind)
     _stream.is_seeded = is_seeded
 
 

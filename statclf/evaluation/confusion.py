@@ -1,6 +1,7 @@
 """caret's confusion matrix and its statistics."""
 
 import string
+from functools import singledispatch
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from statclf.inputs.matrices import are_names, numeric_frame
 from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_numbers, kind_of
 from statclf.internal import frozen_dataclass
+from statclf.models.core.interface import implementation
 from statclf.models.core.record import Record
 from statclf.printing.cells import join_lines, justified
 from statclf.printing.lists import RList
@@ -93,6 +95,12 @@ def _line(name: str, value: str) -> str:
     return f"{name:>23} : {value}"
 
 
+@singledispatch
+def own_confusion(result: object, *arguments: Any) -> Any:
+    """A result for which caret has another kind of confusion matrix, as it has for `train`, registers it here."""
+    raise NotImplementedError
+
+
 @r_function(
     "caret::confusionMatrix",
     returns=result("confusionMatrix", table=TABLE, overall=NAMED_NUMBERS),
@@ -116,6 +124,9 @@ def confusionMatrix(
 
     `dnn` names the table's two ways. The result has `table`, `overall`, `byClass` and `positive`.
 
+    For a result of `train`, it gives the held-out predictions of its resamples in percent. The second argument may
+    then be "average" for their mean counts, or "none" for their sums.
+
     >>> Default = data("Default")
     >>> predicted = predict(lda("default ~ balance + student", data=Default)).class_
     >>> result = confusionMatrix(predicted, Default.default, positive="Yes")
@@ -124,6 +135,10 @@ def confusionMatrix(
       0.2432432   0.9976208
     """
     mode = one_of(mode, "mode", _LEFT_OUT)
+    if (own := implementation(own_confusion, data)) is not None:
+        if positive is not None or dnn is not None or prevalence is not None or mode != "sens_spec":
+            raise StatclfError("The confusion matrix of a result of train has no positive, dnn, prevalence or mode.")
+        return own(data) if reference is None else own(data, reference)
     if reference is None or (isinstance(data, Table) and isinstance(reference, str) and positive is None):
         # R's method for a table has positive in second place.
         counts = given_table(data)

@@ -74,7 +74,7 @@ def fit_of(node: Call, scope: Scope) -> tuple[Expression, Kind] | None:
 
 @core_of(*_MODELS)
 def _fitting(node: Call, scope: Scope) -> Value:
-    node = _with_plain_options(node, scope)
+    node = with_plain_options(node, scope)
     binding = LibraryCall(node, scope)
     value = binding.value()
     outline = scope.script.outline
@@ -131,7 +131,7 @@ def _is_offset(term: Expression) -> bool:
 
 @core_of("stats::update")
 def _update(node: Call, scope: Scope) -> Value:
-    node = _keeping_offsets(_with_plain_options(node, scope), scope)
+    node = _keeping_offsets(with_plain_options(node, scope), scope)
     if (found := fit_of(node, scope)) is None or is_formula(bare(found[0])):
         return LibraryCall(node, scope).value()
     fit = found[1]
@@ -201,7 +201,7 @@ def _single_terms(node: Call, scope: Scope, usual: Translation) -> Value:
 
 @around("stats::predict")
 def _predict(node: Call, scope: Scope, usual: Translation) -> Value:
-    node = _with_plain_options(node, scope)
+    node = with_plain_options(node, scope)
     found = fit_of(node, scope)
     if found is None or not isinstance(origin := found[1].value, Origin):
         return usual(node, scope)
@@ -341,7 +341,7 @@ def _plain_contrast(node: Expression, scope: Scope) -> Expression:
     return call("base::rownames<-", node, NULL) if scope.early(node).is_matrix else node
 
 
-def _with_plain_options(node: Call, scope: Scope) -> Call:
+def with_plain_options(node: Call, scope: Scope) -> Call:
     """A link and an `na.action` become text, and a prior loses its names, which R does not read."""
 
     def plain(name: str | None, each: Expression) -> Expression:
@@ -372,7 +372,7 @@ def _with_controls(node: Call) -> Iterator[tuple[str | None, Expression]]:
     "stats::t.test", "stats::wilcox.test", "stats::cor.test", "stats::prcomp", "e1071::naiveBayes", "stats::aggregate"
 )
 def _with_options(node: Call, scope: Scope, usual: Translation) -> Value:
-    return usual(_with_plain_options(node, scope), scope)
+    return usual(with_plain_options(node, scope), scope)
 
 
 @around("base::summary")

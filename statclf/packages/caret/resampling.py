@@ -1,0 +1,275 @@
+"""The held-out predictions of each candidate in each resample of `train`, and their scores.
+
+The fitting is done by `Grid` (evaluation/grid.py). What is added here is caret's: the steps of `preProcess`, a seed for
+each fit, and the summary function. A *batch* is the candidates that one fit answers for, such as the lambdas of one
+alpha. *Means* are predicted numbers, or a column of probabilities for each class.
+"""
+
+import inspect
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from functools import cached_property, lru_cache
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from statclf.errors import StatclfError, holding_warnings, warn
+from statclf.evaluation.grid import Grid
+from statclf.evaluation.refits import Predictions, Refits
+from statclf.evaluation.repeated_warnings import RepeatedWarnings
+from statclf.evaluation.splits import Split
+from statclf.inputs.vectors import as_numbers
+from statclf.internal import internal_dataclass
+from statclf.models.core.classes import most_probable
+from statclf.packages.caret.control import Resample, SummaryFunction, TrainControl
+from statclf.packages.caret.methods import METHODS, Arguments, Method
+from statclf.packages.caret.train_data import TrainData
+from statclf.printing.cells import format_cells, justified
+from statclf.progress import print_trace, progress
+from statclf.random import reseed
+
+Advance: TypeAlias = Callable[[int], None]  # moves the progress bar
+
+# Classes whose probabilities are within this share of the largest may be decided by a draw.
+_NEAR_TIE = 1e-4
+_DIGITS_IN_TRACE = 4
+
+
+class HeldOut(NamedTuple):
+    """One candidate's predictions of the held-out rows of one resample, or for leave-one-out of them all."""
+
+    resample: str
+    candidate: int  # its position in the grid
+    rows: np.ndarray
+    predicted: np.ndarray  # numbers, or the codes of classes with -1 for none
+    means: np.ndarray
+
+
+def batches_of(method: Method, grid: pd.DataFrame) -> list[list[int]]:
+    """The positions in the grid of each batch's candidates, in the order in which caret predicts by them."""
+    others = grid.drop(columns=method.path) if method.path else grid
+    batches: dict[tuple[object, ...], list[int]] = {}
+    for place in range(len(grid)):
+        batches.setdefault(tuple(others.iloc[place]), []).append(place)
+    if method.shares_fits_in_r:
+        for batch in batches.values():
+            batch.insert(0, batch.pop(int(grid[method.path].iloc[batch].argmax())))
+    return list(batches.values())
+
+
+def seed_numbers(method: Method, batches: list[list[int]]) -> np.ndarray:
+    """For each candidate, which of a resample's seeds it gets. caret has one for each fit that it makes."""
+    numbers = np.arange(sum(map(len, batches)))
+    if method.shares_fits_in_r:
+        for number, batch in enumerate(batches):
+            numbers[batch] = number
+    return numbers
+
+
+@internal_dataclass(eq=False, kw_only=True)
+class _GridOfRefits(Grid):
+    """A grid of one batch whose refits are given, so that each resample can have its own preparation of the data."""
+
+    given: Refits
+
+    @property
+    def refits(self) -> Refits:
+        return self.given
+
+
+@internal_dataclass(eq=False, kw_only=True)
+class Resampling:
+    """The work of one call of `train`, up to the choice of a candidate."""
+
+    method_name: str
+    data: TrainData
+    x: pd.DataFrame  # the predictors as they are prepared from all the rows
+    grid: pd.DataFrame
+    options: Arguments
+    control: TrainControl
+    resamples: list[Resample]
+    seeds: np.ndarray  # by resample and candidate
+
+    @property
+    def method(self) -> Method:
+        return METHODS[self.method_name]
+
+    @cached_property
+    def batches(self) -> list[list[int]]:
+        return batches_of(self.method, self.grid)
+
+    def held_out(self) -> list[HeldOut]:
+        """The predictions, by resample and then by candidate."""
+        grids = [self._grid_of(batch) for batch in self.batches]
+        repeated = RepeatedWarnings()
+        is_plain_leave_one_out = self.control.method == "LOOCV" and self.control.index is None
+        with progress("train", len(grids) * len(self.resamples), "fits") as advance:
+            if is_plain_leave_one_out and not (self.data.learns_from_rows or self.control.verboseIter):
+                found = self._leaving_one_out(grids, repeated, advance)
+            else:
+                found = list(self._by_resample(grids, repeated, advance))
+        repeated.report()
+        return _pooled(found) if self.control.method == "LOOCV" else found
+
+    def _grid_of(self, batch: list[int]) -> _GridOfRefits:
+        """Fit a batch's model to all the rows, which checks the arguments and gives a call that can be repeated."""
+        method = self.method
+        candidates = self.grid.iloc[batch].to_dict("records")
+        settings = [{method.path: each[method.path]} if method.path else {} for each in candidates]
+        # As in R, a regression predicts even the rows that have a level which its training rows lack.
+        like_r = self.data.like_r or not method.path
+        with holding_warnings():  # The resamples give the same ones, and so does the final model.
+            fit = method.fit(self.x, self.data.y, candidates[0], self.options, like_r)
+            refits = Grid(fit, settings, "train", "sampling").refits
+        return _GridOfRefits(fit, settings, "train", given=refits)
+
+    def _leaving_one_out(
+        self, grids: list[_GridOfRefits], repeated: RepeatedWarnings, advance: Advance
+    ) -> list[HeldOut]:
+        """All the rows in one split, for which most models have a shortcut."""
+        rows = np.arange(len(self.x))
+        split = Split(rows, pd.Index([each.name for each in self.resamples]), {})
+        found = []
+        for batch, grid in zip(self.batches, grids, strict=True):
+            for place, [predictions] in zip(batch, grid.held_out([split], repeated, advance), strict=True):
+                means = self._means(predictions)
+                predicted = means if means.ndim == 1 else most_probable(means)
+                for row in _nearly_tied(means):
+                    predicted[row] = self._predicted(means[[row]], self.seeds[row, place])[0]
+                found.append(HeldOut("", place, rows, predicted, means))
+        return found
+
+    def _by_resample(
+        self, grids: list[_GridOfRefits], repeated: RepeatedWarnings, advance: Advance
+    ) -> Iterator[HeldOut]:
+        failures = []
+        for resample, seeds in zip(self.resamples, self.seeds, strict=True):
+            rows = resample.held_out
+            split = _split_of(resample)
+            with repeated.within(resample.name):
+                changes = self._prepared_for(resample)
+            for batch, grid in zip(self.batches, grids, strict=True):
+                if changes:
+                    grid = replace(grid, given=replace(grid.given, replay=grid.given.replay.changed(**changes)))
+                self._trace(resample, batch)
+                reseed(seeds[batch[0]])
+                try:
+                    by_candidate = [self._means(each)[rows] for [each] in grid.held_out([split], repeated, advance)]
+                except StatclfError as error:
+                    if not self.method.may_fail:
+                        raise
+                    failures.append(error)
+                    by_candidate = [np.full((len(rows), len(self.data.y.cat.categories)), np.nan)] * len(batch)
+                for place, means in zip(batch, by_candidate, strict=True):
+                    yield HeldOut(resample.name, place, rows, self._predicted(means, seeds[place]), means)
+        _report_failures(failures, len(grids) * len(self.resamples))
+
+    def _prepared_for(self, resample: Resample) -> Arguments:
+        """The change to the model's call that gives it the data as this resample prepares it."""
+        if not self.data.learns_from_rows:
+            return {}
+        arguments = self.method.rows(self.data.as_learnt_from(resample.training), self.data.y)
+        return {name: value for name, value in arguments.items() if name in ("x", "data")}
+
+    def _means(self, found: Predictions) -> np.ndarray:
+        if found.probabilities is None:
+            return found.predicted
+        # A binomial model takes 0 and 1 for classes, but to caret they are numbers.
+        return found.probabilities[:, -1] if self.data.classes is None else found.probabilities
+
+    def _predicted(self, means: np.ndarray, seed: int) -> np.ndarray:
+        """Numbers, or the codes of classes. Setting a seed is slow, so it is done only if a draw could matter."""
+        if means.ndim == 1:
+            return means
+        if not len(_nearly_tied(means)):
+            return most_probable(means)
+        reseed(seed)
+        return self.method.decide(means)
+
+    @cached_property
+    def _traced(self) -> dict[int, str]:
+        """The text of each candidate for which caret would make a fit."""
+        places = [batch[0] for batch in self.batches] if self.method.shares_fits_in_r else list(range(len(self.grid)))
+        columns = [
+            [f"{name}={cell}" for cell in justified(format_cells(values, _DIGITS_IN_TRACE), right=True)]
+            for name, values in self.grid.iloc[places].items()
+        ]
+        return dict(zip(places, map(", ".join, zip(*columns, strict=True)), strict=True))
+
+    def _trace(self, resample: Resample, batch: list[int]) -> None:
+        if self.control.verboseIter:
+            for text in filter(None, map(self._traced.get, batch)):
+                print_trace(f"+ {resample.name}: {text} \n- {resample.name}: {text} ")
+
+
+def _split_of(resample: Resample) -> Split:
+    codes = np.full(resample.size, -1)
+    codes[resample.held_out] = 0
+    return Split(codes, pd.Index([resample.name]), {0: resample.training})
+
+
+def _nearly_tied(means: np.ndarray) -> np.ndarray:
+    """The rows in which another class is about as probable as the leading one."""
+    if means.ndim == 1:
+        return np.array([], dtype=int)
+    is_leading = means >= means.max(axis=1, keepdims=True) * (1 - _NEAR_TIE)
+    return np.flatnonzero(is_leading.sum(axis=1) > 1)
+
+
+def _report_failures(failures: list[StatclfError], fit_count: int) -> None:
+    if len(failures) == fit_count:
+        raise failures[0]
+    if failures:
+        warn(f"{len(failures)} of {fit_count} fits failed, and the scores are those of the others. {failures[0]}")
+
+
+def _pooled(found: list[HeldOut]) -> list[HeldOut]:
+    """Join each candidate's predictions. A single row has no score, so caret scores leave-one-out as a whole."""
+    by_candidate: dict[int, list[HeldOut]] = {}
+    for each in found:
+        by_candidate.setdefault(each.candidate, []).append(each)
+    return [
+        HeldOut(
+            "",
+            place,
+            np.concatenate([each.rows for each in parts]),
+            np.concatenate([each.predicted for each in parts]),
+            np.concatenate([each.means for each in parts]),
+        )
+        for place, parts in by_candidate.items()
+    ]
+
+
+def prediction_frame(found: HeldOut, data: TrainData, has_probabilities: bool) -> pd.DataFrame:
+    """The predictions as a summary function gets them, and as `pred` shows them."""
+    observed = data.y.array[found.rows]
+    columns: dict[str, object] = {"pred": found.predicted, "obs": observed}
+    if data.classes is not None:
+        columns["pred"] = pd.Categorical.from_codes(found.predicted, dtype=observed.dtype, validate=False)
+    if data.frame.weights is not None:
+        columns["weights"] = data.frame.weights[found.rows]
+    if data.classes is not None and has_probabilities:
+        columns |= zip(data.classes.groups, found.means.T, strict=True)
+    columns["rowIndex"] = found.rows + 1
+    return pd.DataFrame(columns, pd.RangeIndex(1, len(found.rows) + 1), copy=False)
+
+
+def scores_of(found: HeldOut, data: TrainData, control: TrainControl, method_name: str) -> dict[str, float]:
+    """The summary function's named scores."""
+    levels = None if data.classes is None else np.array(data.classes.groups, dtype=object)
+    arguments = (prediction_frame(found, data, control.classProbs), levels, method_name)
+    scores = control.summaryFunction(*arguments[: _positional_count(control.summaryFunction)])
+    if not isinstance(scores, pd.Series | Mapping) or not all(isinstance(name, str) for name in scores.keys()):  # noqa: SIM118
+        raise StatclfError('summaryFunction must give numbers with names, as in {"Error": 0.1}.')
+    values = scores.to_numpy() if isinstance(scores, pd.Series) else list(scores.values())
+    return dict(zip(scores.keys(), as_numbers(values, "The result of summaryFunction").tolist(), strict=True))
+
+
+@lru_cache(maxsize=1)
+def _positional_count(function: SummaryFunction) -> int | None:
+    """How many arguments a summary function takes, or None for any number. It need not take those that it ignores."""
+    kinds = [each.kind for each in inspect.signature(function).parameters.values()]
+    if inspect.Parameter.VAR_POSITIONAL in kinds:
+        return None
+    return sum(kind <= inspect.Parameter.POSITIONAL_OR_KEYWORD for kind in kinds)

@@ -1,0 +1,161 @@
+"""The data of a call of `train`, as the predictors `x` and the response `y` that its methods fit.
+
+As in caret, the formula is applied first, so `x` is a frame of numbers with dummies for the factors. The steps of
+`preProcess` come second. Whatever either learns from the rows is learnt again from each resample's training rows.
+"""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from statclf.errors import StatclfError, UnpredictedWarning, give_warnings, holding_warnings, listing
+from statclf.evaluation.dependence import Dependence
+from statclf.evaluation.refits import in_a_fold
+from statclf.formulas.design import MatrixLayout
+from statclf.formulas.frame import ModelFrame, model_frame
+from statclf.formulas.matrix_frame import with_text_names
+from statclf.formulas.new_rows import new_frame
+from statclf.inputs.accepted import FrameLike, MatrixLike, NaAction, VectorLike
+from statclf.inputs.frames import as_data
+from statclf.inputs.matrices import as_matrix
+from statclf.inputs.vectors import as_vector, check_lengths
+from statclf.internal import internal_dataclass
+from statclf.models.core.classes import Classes, has_counts, refuse_no_predictors, refuse_offset
+from statclf.packages.caret.methods import OUTCOME
+from statclf.packages.caret.preprocess import PreProcess, preProcess
+from statclf.rlang.tree import Name
+from statclf.rlang.values import Matrix, numbers
+
+
+def keeps_gaps(na_action: NaAction) -> bool:
+    return na_action in ("pass", "na.pass", "na_pass")
+
+
+def frame_of_formula(formula: str, data: FrameLike | None, options: dict[str, Any]) -> ModelFrame:
+    """`options` are those of `model_frame`, but `na_action` is "fail" by default, and may also be "pass"."""
+    action = options.get("na_action") or "fail"
+    is_pass = keeps_gaps(action)
+    options = options | {"na_action": "fail" if is_pass else action, "keeps_missing_predictors": is_pass}
+    frame = model_frame(formula, data, keeps_unused_levels=True, **options)
+    refuse_offset(frame, "train")
+    refuse_no_predictors(frame)
+    if has_counts(frame):
+        raise StatclfError(f"The response {frame.response_label} has several columns. train predicts one.")
+    if frame.weights is not None and not frame.weights.all():
+        raise StatclfError("train would still score the rows of weight 0. Leave them out with subset.")
+    return frame
+
+
+def frame_of_columns(x: MatrixLike, y: VectorLike, options: dict[str, Any]) -> ModelFrame:
+    """Read `x` and `y` by a formula, since a column may be a factor. As in caret, `x` may have gaps."""
+    columns = as_matrix(x, "x")
+    response = as_vector(y, "y")
+    check_lengths({"x": len(columns), "y": len(response)})
+    data = with_text_names(columns).assign(**{OUTCOME: response})
+    frame = frame_of_formula(f"{OUTCOME} ~ .", data, options | {"na_action": options.get("na_action") or "pass"})
+    # The layout makes `predict` read new rows as it does for any fit to a matrix.
+    return replace(frame, design=replace(frame.design, layout=MatrixLayout(columns.columns)))
+
+
+def predictors_of(rows: ModelFrame) -> pd.DataFrame:
+    """The model matrix without its intercept. A row that lacks a factor has a gap in each of that factor's columns."""
+    design = rows.design
+    x = rows.matrix(intercept=False)
+    term_of_column = design.assign[design.terms.intercept :] - 1
+    for label, coding in design.codings.items():
+        if coding.is_factor and (is_missing := rows.variables[label] < 0).any():
+            terms = [place for place, product in enumerate(design.terms.products) if label in product]
+            x = x.mask(np.outer(is_missing, np.isin(term_of_column, terms)))
+    if design.has_formula:
+        return x
+    # The columns of a matrix keep their own names, which a formula may put in backticks.
+    return x.rename(
+        columns={label: each.name for label, each in design.terms.variables.items() if isinstance(each, Name)}
+    )
+
+
+def prepared(x: pd.DataFrame, steps: PreProcess | None) -> pd.DataFrame:
+    return x if steps is None else steps.predict(x)
+
+
+@internal_dataclass(eq=False)
+class TrainData:
+    """The rows of a call. `source` is its formula with the data and the options of the model frame, if it has one."""
+
+    frame: ModelFrame
+    step_names: list[str]  # the methods of `preProcess`
+    source: dict[str, Any] | None
+    like_r: bool
+
+    @cached_property
+    def classes(self) -> Classes | None:
+        if isinstance(self.frame.response, np.ndarray | Matrix):
+            return None
+        classes = Classes.of_response(self.frame)
+        classes.check_groups()
+        return classes
+
+    @cached_property
+    def y(self) -> pd.Series:
+        """Numbers, or a factor whose levels are the labels of the classes that occur."""
+        if self.classes is None:
+            return pd.Series(numbers(self.frame.response), self.frame.labels)
+        codes = self.classes.codes_in(self.frame)
+        return pd.Series(pd.Categorical.from_codes(codes, pd.Index(self.classes.groups)), self.frame.labels)
+
+    @cached_property
+    def x(self) -> pd.DataFrame:
+        """The predictors of all the rows, before the steps of `preProcess`."""
+        x = predictors_of(self.frame)
+        gaps = x.columns[x.isna().any()]
+        if len(gaps) and "medianImpute" not in self.step_names:
+            raise StatclfError(
+                f'There are missing values in {listing(gaps)}. Fill them with preProcess="medianImpute", or leave '
+                'their rows out with na_action="omit".'
+            )
+        return x
+
+    @cached_property
+    def factor_columns(self) -> list[str]:
+        """In a call with `x` and `y`, the dummies of its factors, which `preProcess` passes over."""
+        design = self.frame.design
+        if design.has_formula:
+            return []
+        is_factor = np.array([design.codings[label].is_factor for (label,) in design.terms.products])
+        return list(self.x.columns[is_factor[design.assign[1:] - 1]])
+
+    def steps_for(self, x: pd.DataFrame) -> PreProcess | None:
+        """The steps of `preProcess` as they are learnt from these rows."""
+        if not self.step_names:
+            return None
+        return preProcess(x.astype(dict.fromkeys(self.factor_columns, "category")), self.step_names)
+
+    @cached_property
+    def _formula_learns(self) -> bool:
+        """Whether a term such as `impute(x)` must be learnt in each resample. caret learns it once, from all rows."""
+        design = self.frame.design
+        is_rowwise = Dependence(design).is_rowwise
+        return not self.like_r and not all(is_rowwise(design.terms.variables[label]) for label in design.codings)
+
+    @property
+    def learns_from_rows(self) -> bool:
+        return bool(self.step_names) or self._formula_learns
+
+    def as_learnt_from(self, training: np.ndarray) -> pd.DataFrame:
+        """The prepared predictors of all the rows, where only the `training` rows have been learnt from."""
+        x = self._columns_learnt_from(training) if self._formula_learns else self.x
+        return prepared(x, self.steps_for(x.iloc[training]))
+
+    def _columns_learnt_from(self, training: np.ndarray) -> pd.DataFrame:
+        """A row that cannot be coded so, such as one with a level that the training rows lack, is all gaps."""
+        assert self.source is not None
+        data = as_data(self.source["data"], "data").iloc[self.frame.places].reset_index(drop=True)
+        options = {name: value for name, value in self.source["options"].items() if name not in ("subset", "weights")}
+        with in_a_fold(), holding_warnings() as held:
+            design = frame_of_formula(self.source["formula"], data.iloc[training], options).design
+            rows = new_frame(design, data, skips_unseen=True, keeps_missing_predictors=True)
+        give_warnings(each for each in held if not isinstance(each, UnpredictedWarning))
+        return predictors_of(rows).reindex(data.index)

@@ -1,0 +1,79 @@
+"""Calls of caret's `train` and `trainControl`, whose methods are known when the script is ported."""
+
+from dataclasses import replace
+
+from statclf.errors import StatclfError
+from statclf.packages.caret.control import SCHEMES, SELECTION_RULES
+from statclf.packages.caret.methods import METHODS
+from statclf.packages.caret.preprocess import checked_methods
+from statclf.packages.caret.train import check_method
+from statclf.packages.caret.train_kinds import difference_of
+from statclf.porting.infer.calls import LibraryCall, Translation
+from statclf.porting.infer.models import differing, with_plain_options
+from statclf.porting.infer.scope import Scope
+from statclf.porting.infer.wrapping import around, core_of
+from statclf.porting.syntax import DOTS, Call, Unportable, constant_values
+from statclf.porting.typed import Apply, Value
+from statclf.rlang.kinds import UNKNOWN
+from statclf.rlang.records import parameter_for
+from statclf.rlang.tree import NULL, Expression
+
+# Scripts give these to any method by habit, and the models of these methods ignore those that they don't have.
+_HABITS = ("family", "trace", "verbose", "importance", "MaxNWts")
+_IGNORE_HABITS = ("lm", "lda", "qda", "multinom", "glmnet")
+
+
+@core_of("caret::train")
+def _train(node: Call, scope: Scope) -> Value:
+    formula = [(None, each) for name, each in node.arguments if name == "form"]
+    others = [each for each in node.arguments if each[0] != "form" and not (each[0] and each[1] == NULL)]
+    node = with_plain_options(replace(node, arguments=(*formula, *others)), scope)
+    binding = LibraryCall(node, scope)
+    method = _text_of(binding.node("method"), scope)
+    if binding.node("method") is None and all(each != DOTS for _, each in node.arguments):
+        method = "rf"
+    if method is None:
+        return binding.value()
+    options = [each.given_name for each in binding.arguments if each.parameter is None and each.given_name]
+    ignored = [name for name in options if _is_ignored(name, method)]
+    scope.effects.notes += [f"R ignores the argument {name} of train here, so it is left out." for name in ignored]
+    steps = constant_values(binding.node("preProcess") or NULL)
+    try:
+        check_method(method, [parameter_for(name) for name in options if name not in ignored])
+        if steps:
+            checked_methods(steps)
+    except StatclfError as error:
+        raise Unportable(str(error).removesuffix(".")) from None
+    kept = tuple(each for each in node.arguments if each[0] not in ignored)
+    return LibraryCall(replace(node, arguments=kept), scope).value()
+
+
+def _is_ignored(option: str, method: str) -> bool:
+    return method in _IGNORE_HABITS and option in _HABITS and option not in METHODS[method].options
+
+
+@core_of("caret::trainControl")
+def _control(node: Call, scope: Scope) -> Value:
+    node = replace(node, arguments=tuple(each for each in node.arguments if not (each[0] and each[1] == NULL)))
+    binding = LibraryCall(node, scope)
+    for parameter, known in (("method", SCHEMES), ("selectionFunction", SELECTION_RULES)):
+        given = _text_of(binding.node(parameter), scope)
+        if given is not None and given not in known:
+            raise Unportable(f"statclf's trainControl has no {parameter} '{given}'")
+    return binding.value()
+
+
+@around("caret::confusionMatrix")
+def _confusion(node: Call, scope: Scope, usual: Translation) -> Value:
+    """The `norm` of R's method for a result of `train` is the second argument here."""
+    if "norm" in dict(node.arguments):
+        arguments = tuple(("reference" if name == "norm" else name, each) for name, each in node.arguments)
+        node = replace(node, arguments=arguments)
+    value = usual(node, scope)
+    first = value.positional[0].kind if isinstance(value, Apply) and value.positional else UNKNOWN
+    return differing(value, difference_of(first)) if first.r_class == "train" else value
+
+
+def _text_of(node: Expression | None, scope: Scope) -> str | None:
+    """An argument's value, if that is text and is known."""
+    return None if node is None else scope.early(node).text
