@@ -70,7 +70,7 @@ class TunedGlmnet(GlmnetFit):
 
 def as_tuned_glmnet(fit: Fit, chosen: float) -> TunedGlmnet:
     estimate = replace(level_of(fit, GlmnetEstimate, "train"), chosen=chosen)
-    return TunedGlmnet(**_fields_of(fit) | {"_estimate": estimate}, lambdaOpt=chosen)
+    return TunedGlmnet(**_fields_of(replace(fit, _estimate=estimate)), lambdaOpt=chosen)
 
 
 @in_r.register

@@ -136,7 +136,8 @@ def train(
         options=options,
     )
     like_r = as_flag(like_r, "like_r")
-    return _trained(formula=form, data=data, x=x, y=y, plan=plan, like_r=like_r, **frame_options(locals()))
+    of_frame: dict[str, Any] = {**frame_options(locals())}
+    return _trained(formula=form, data=data, x=x, y=y, plan=plan, like_r=like_r, **of_frame)
 
 
 def check_method(name: object, options: list[str]) -> None:

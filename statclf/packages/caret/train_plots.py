@@ -30,7 +30,7 @@ def plot_training(fit: Train, *, metric: str | None = None, ax: Any = None) -> A
     groups = dict(iter(results.groupby(others))) if others else {(): results}
     lines = []
     for place, rows in enumerate(groups.values()):
-        colour = style(place, len(groups)).colour if others else BLUE
+        colour = style(place, len(groups)).color if others else BLUE
         lines += ax.plot(rows[along].to_numpy(float), rows[metric].to_numpy(), "o-", color=colour, markersize=4)
     chosen = results.loc[fit.bestTune.index[0]]
     ring(ax, float(chosen[along]), chosen[metric])
