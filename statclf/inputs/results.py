@@ -94,4 +94,6 @@ def attribute_for(result: object, name: str) -> str | None:
 def field_value(result: object, attribute: str) -> object:
     value = getattr(result, attribute)
     value = value() if inspect.ismethod(value) else value
-    return marked_as_matrix(value.copy()) if isinstance(value, pd.DataFrame) else value
+    if not isinstance(value, pd.DataFrame):
+        return value
+    return value.copy() if isinstance(result, GivesDataFrames) else marked_as_matrix(value.copy())

@@ -256,7 +256,9 @@ def prediction_frame(found: HeldOut, data: TrainData, has_probabilities: bool) -
 
 
 def scores_of(found: HeldOut, data: TrainData, control: TrainControl, method_name: str) -> dict[str, float]:
-    """The summary function's named scores."""
+    """The summary function's named scores. A fit that failed has none."""
+    if np.isnan(found.means).all() and found.means.size:
+        return {}
     levels = None if data.classes is None else np.array(data.classes.groups, dtype=object)
     arguments = (prediction_frame(found, data, control.classProbs), levels, method_name)
     scores = control.summaryFunction(*arguments[: _positional_count(control.summaryFunction)])

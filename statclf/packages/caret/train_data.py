@@ -38,8 +38,10 @@ def frame_of_formula(formula: str, data: FrameLike | None, options: dict[str, An
     """`options` are those of `model_frame`, but `na_action` is "fail" by default, and may also be "pass"."""
     action = options.get("na_action") or "fail"
     is_pass = keeps_gaps(action)
-    options = options | {"na_action": "fail" if is_pass else action, "keeps_missing_predictors": is_pass}
+    options = options | {"na_action": "omit" if is_pass else action, "keeps_missing_predictors": is_pass}
     frame = model_frame(formula, data, keeps_unused_levels=True, **options)
+    if is_pass and frame.omitted:
+        raise StatclfError("Some rows lack the response, which is never imputed. Leave them out with subset.")
     refuse_offset(frame, "train")
     refuse_no_predictors(frame)
     if has_counts(frame):

@@ -250,9 +250,11 @@ class Train(GivesDataFrames, Fit):
 def _train_in_r(fit: Train) -> ListInR:
     entries = (
         "method modelInfo modelType results pred bestTune call dots metric control finalModel preProcess trainingData "
-        "ptype resample resampledCM perfNames maximize yLimits times levels terms coefnames na.action xlevels"
+        "ptype resample resampledCM perfNames maximize yLimits times levels terms coefnames "
+        "na.action contrasts xlevels"
     )
     has_formula = fit._design.has_formula
     has: dict[str, object] = dict.fromkeys(("terms", "coefnames", "xlevels"), has_formula)
+    has["contrasts"] = has_formula and fit.xlevels
     has["na.action"] = training_of(fit).frame.omitted
     return ListInR(fit, "train train.formula" if has_formula else "train", entries, {"call": None}, has)

@@ -8,11 +8,11 @@ from statclf.packages.caret.methods import METHODS
 from statclf.packages.caret.preprocess import checked_methods
 from statclf.packages.caret.train import check_method
 from statclf.packages.caret.train_kinds import difference_of
-from statclf.porting.infer.calls import LibraryCall, Translation
+from statclf.porting.infer.calls import LibraryCall, Translation, r_translation
 from statclf.porting.infer.models import differing, with_plain_options
 from statclf.porting.infer.scope import Scope
 from statclf.porting.infer.wrapping import around, core_of
-from statclf.porting.syntax import DOTS, Call, Unportable, constant_values
+from statclf.porting.syntax import DOTS, Call, Unportable, call, constant_values
 from statclf.porting.typed import Apply, Value
 from statclf.rlang.kinds import UNKNOWN
 from statclf.rlang.records import parameter_for
@@ -61,6 +61,11 @@ def _control(node: Call, scope: Scope) -> Value:
         if given is not None and given not in known:
             raise Unportable(f"statclf's trainControl has no {parameter} '{given}'")
     return binding.value()
+
+
+@r_translation("caret::predict.train")
+def _predict(node: Call, scope: Scope) -> Value:
+    return scope.infer(replace(call("stats::predict"), arguments=node.arguments))
 
 
 @around("caret::confusionMatrix")
