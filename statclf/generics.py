@@ -33,6 +33,7 @@ from statclf.printing.printout import Printout
 from statclf.rlang.kinds import COUNT, NAMED_MATRIX, NUMBER, UNKNOWN, Kind
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given
+from statclf.rownumbers import RowNumbers
 
 # What a fit gives for its rows or its coefficients. A list has an entry for each of several models.
 Values: TypeAlias = pd.Series | pd.DataFrame | list[pd.Series]
@@ -224,6 +225,9 @@ def summary(object: Record | FrameLike | VectorLike, *args: object, like_r: bool
             return summarise(held.value)
         if isinstance(object, Table):
             return TableSummary.of(object)
+        # Any other dict may be meant as a frame, but one of row numbers is a list of folds or samples.
+        if isinstance(object, dict) and object and all(isinstance(each, RowNumbers) for each in object.values()):
+            return ListSummary.of_entries(object)
     if isinstance(object, Record):
         return _apply("summary", object, *args, **kwargs)
     bound_arguments("summary", inspect.signature(summarise), (object, *args), kwargs)

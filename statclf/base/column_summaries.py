@@ -8,11 +8,13 @@ import numpy as np
 import pandas as pd
 
 from statclf.base.contingency_table import Table
+from statclf.base.values import cells_of
 from statclf.errors import StatclfError, suggestion
 from statclf.inputs.factors import labels_of
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.matrices import are_names, as_frame
 from statclf.inputs.results import DataInR, in_r
+from statclf.inputs.row_number_matrix import RowNumberMatrix
 from statclf.inputs.vectors import as_array, as_count, as_vector, holds_times, kind_of, one_dimensional
 from statclf.numerics.quantiles import quantiles
 from statclf.printing.cells import are_classes, format_cells, justified, label_text, widest, width_of
@@ -30,7 +32,7 @@ def summarise(x: Any, maxsum: int | None = None, digits: int | None = None) -> "
     A factor shows at most `maxsum` counts: by default 100, or 7 in a frame. `digits` rounds the statistics of a
     vector, and formats those of a frame.
     """
-    x = as_pandas(x)
+    x = cells_of(x).to_matrix() if isinstance(x, RowNumberMatrix) else as_pandas(x)
     # As in R, only a factor reads `maxsum`, so a script may have passed other data in its place.
     maxsum = as_count(maxsum, "maxsum") if np.isscalar(maxsum) else maxsum
     digits = None if digits is None else as_count(digits, "digits", most=22)

@@ -20,6 +20,7 @@ from statclf.inputs.accepted import DataLike, KeptType, MatrixLike, Numbers, Sca
 from statclf.inputs.foreign import foreign_names, is_foreign_frame, refuse_dask
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.results import as_plain
+from statclf.inputs.row_number_matrix import RowNumberMatrix
 from statclf.inputs.rows import count_rows, indexable, row_positions
 from statclf.inputs.vectors import as_number, as_numbers
 from statclf.printing.cells import justified
@@ -195,6 +196,8 @@ def tail(x: DataLike, n: Numbers = 6, keepnums: bool = False) -> DataLike:
     272     4.467      74
     """
     part = _end(x, n, last=True)
+    if isinstance(part, RowNumberMatrix):
+        return part._counted_from(count_rows(x) - count_rows(part) + 1)
     is_matrix = isinstance(x, np.ndarray | pd.DataFrame) and x.ndim == 2 and not is_frame(x)
     if not (keepnums and is_matrix and (cells := cells_of(x)).names_along(0) is None):
         return part

@@ -3,6 +3,7 @@
 import numpy as np
 
 from statclf.base.flags import as_flag
+from statclf.base.values import RMatrix, make_matrix, matrix_cells
 from statclf.errors import one_of
 from statclf.evaluation.class_counts import ratio
 from statclf.inputs.accepted import MatrixLike
@@ -40,10 +41,18 @@ def squared_correlation(predicted: np.ndarray, observed: np.ndarray) -> float:
     return float(np.corrcoef(predicted, observed)[0, 1] ** 2)
 
 
-def R2(pred: MatrixLike | float, obs: MatrixLike, formula: str = "corr", na_rm: bool = False) -> float:
-    """The form of the public `R2` that takes predictions."""
+def R2(
+    pred: MatrixLike | float, obs: MatrixLike, formula: str = "corr", na_rm: bool = False, *, like_r: bool = False
+) -> float | RMatrix:
+    """The form of the public `R2` that takes predictions. With `like_r`, the correlation of a matrix is a matrix."""
     predicted, observed = paired_numbers(pred, obs, na_rm=na_rm)
-    if one_of(formula, "formula", ("corr", "traditional")) == "corr":
-        return squared_correlation(predicted, observed)
-    deviations = observed - ratio(observed.sum(), len(observed))
-    return float(1 - ratio(np.sum((observed - predicted) ** 2), np.sum(deviations**2)))
+    if one_of(formula, "formula", ("corr", "traditional")) == "traditional":
+        deviations = observed - ratio(observed.sum(), len(observed))
+        return float(1 - ratio(np.sum((observed - predicted) ** 2), np.sum(deviations**2)))
+    r_squared = squared_correlation(predicted, observed)
+    if as_flag(like_r, "like_r"):
+        sides = matrix_cells(obs), matrix_cells(pred)
+        if any(side.ndim == 2 for side in sides):
+            names = [side.names_along(1) if side.ndim == 2 else None for side in sides]
+            return make_matrix(np.array([[r_squared]]), *names)
+    return r_squared

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import overload
 
 from statclf.arguments import public_function
+from statclf.base.values import RMatrix
 from statclf.evaluation import numeric_scores
 from statclf.inputs.accepted import MatrixLike, NewData, VectorLike
 from statclf.models.components import validation
@@ -24,14 +25,19 @@ def R2(
 ) -> ValidationCurves: ...
 @overload
 def R2(pred: MatrixLike | float, obs: MatrixLike, formula: str = "corr", na_rm: bool = False) -> float: ...
+@overload
+def R2(
+    pred: MatrixLike | float, obs: MatrixLike, formula: str = "corr", na_rm: bool = False, *, like_r: bool
+) -> float | RMatrix: ...
 @r_function("pls::R2", "caret::R2")
-def R2(*args: object, **kwargs: object) -> ValidationCurves | float:
+def R2(*args: object, **kwargs: object) -> ValidationCurves | float | RMatrix:
     """The share of variance that is explained, by a `pcr` or `plsr` fit or by predictions.
 
     `R2(object, estimate, newdata, ncomp, intercept=True)` takes a fit, with the arguments of `MSEP`.
 
     `R2(pred, obs, formula="corr", na_rm=False)` is the squared correlation of predictions with the observed values.
-    That forgives any bias, whereas `formula="traditional"` is 1 − RSS / TSS.
+    That forgives any bias, whereas `formula="traditional"` is 1 − RSS / TSS. With `like_r`, predictions in a matrix
+    give a matrix of one cell.
 
     R: `pls::R2` and `caret::R2`.
 
@@ -42,5 +48,5 @@ def R2(*args: object, **kwargs: object) -> ValidationCurves | float:
     [1] 0.5714286
     """
     is_of_fit = isinstance(args[0], Record) if args else "object" in kwargs
-    version: Callable[..., ValidationCurves | float] = validation.R2 if is_of_fit else numeric_scores.R2
+    version: Callable[..., ValidationCurves | float | RMatrix] = validation.R2 if is_of_fit else numeric_scores.R2
     return public_function(version)(*args, **kwargs)

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError
-from statclf.printing.matrices import marked_as_matrix, matrix_text
+from statclf.printing.cells import justified
+from statclf.printing.matrices import matrix_text
 from statclf.rownumbers import RowNumbers
 
 
@@ -15,24 +16,36 @@ class RowNumberMatrix(RowNumbers):
     as that column does.
     """
 
-    def __init__(self, numbers: np.ndarray, column_names: list[str]) -> None:
+    def __init__(self, numbers: np.ndarray, column_names: list[str], *, first_row: int = 1) -> None:
         super().__init__(numbers.ravel(order="F"))
         self.shape = numbers.shape
         self._column_names = column_names
+        self._first_row = first_row  # The printout of `tail` goes on with the numbers that the rows had.
+
+    def __neg__(self) -> "RowNumberMatrix":
+        opposite = RowNumberMatrix(-self._as_array(), self._column_names)
+        opposite._excludes = not self._excludes
+        opposite._opposite = self
+        return opposite
 
     def __getitem__(self, key: object) -> RowNumbers:
         if not isinstance(key, tuple):
             return super().__getitem__(key)
         try:
             part = self._as_array()[key]
-            if part.ndim < 2:
-                return RowNumbers(part)
-            return RowNumberMatrix(part, np.array(self._column_names)[key[1]].tolist())
+            names = np.array(self._column_names)[key[-1]].tolist()
         except (IndexError, ValueError) as error:
             raise StatclfError(f"Cannot index this matrix of RowNumbers, counting from 0: {error}.") from None
+        numbers = RowNumberMatrix(part, names) if part.ndim == 2 else RowNumbers(part)
+        numbers._excludes = self._excludes
+        return numbers
 
     def __repr__(self) -> str:
-        return matrix_text(marked_as_matrix(pd.DataFrame(self._as_array(), columns=self._column_names)))
+        labels = [f"[{self._first_row + row},]" for row in range(self.shape[0])]
+        return matrix_text(pd.DataFrame(self._as_array(), justified(labels, right=True), self._column_names))
+
+    def _counted_from(self, first_row: int) -> "RowNumberMatrix":
+        return RowNumberMatrix(self._as_array(), self._column_names, first_row=first_row)
 
     def _as_array(self) -> np.ndarray:
         return self._numbers.reshape(self.shape, order="F")

@@ -5,6 +5,7 @@ statclf gives it only to ports, which ask with `like_r`; model_summary.py has th
 """
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -34,8 +35,11 @@ class ListSummary(Printout):
     @classmethod
     def of(cls, r_list: ListInR) -> Self:
         """The summary of the list that R would hold."""
-        rows = [_described(r_list.entry(name)) for name in r_list.names]
-        return cls(pd.DataFrame(rows, r_list.names, ["Length", "Class", "Mode"]))
+        return cls.of_entries({name: r_list.entry(name) for name in r_list.names})
+
+    @classmethod
+    def of_entries(cls, entries: Mapping[str, object]) -> Self:
+        return cls(pd.DataFrame(list(map(_described, entries.values())), list(entries), ["Length", "Class", "Mode"]))
 
     def __repr__(self) -> str:
         lengths = justified(list(map(str, self.entries["Length"])), right=True)

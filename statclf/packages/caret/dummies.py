@@ -27,11 +27,12 @@ from statclf.inputs.vectors import as_vector
 from statclf.internal import frozen_dataclass
 from statclf.models.core.record import Record
 from statclf.printing.matrices import marked_as_matrix
+from statclf.rlang.deparser import deparse
 from statclf.rlang.groupings import seen_codes
-from statclf.rlang.kinds import NAMED_MATRIX, TEXTS, Kind, result
+from statclf.rlang.kinds import NAMED_MATRIX, TEXTS, UNKNOWN, Kind, result
 from statclf.rlang.records import Trait, r_function, r_method
 from statclf.rlang.results import Given
-from statclf.rlang.tree import Name, parts
+from statclf.rlang.tree import Expression, Name, parts
 
 
 @frozen_dataclass
@@ -69,7 +70,7 @@ class DummyVars(Record):
             levels = list(self.lvls[name])
             codes = seen_codes(as_vector(frame[name], name), levels, name)
             frame[name] = pd.Categorical.from_codes(codes, levels, getattr(frame[name].dtype, "ordered", False))
-        return _learnt_design(self._design.terms.formula, frame, self.fullRank)
+        return _learnt_design(self._design.terms.formula, frame, is_full_rank=self.fullRank, like_r=True)
 
     def _column_names(self, design: Design) -> list[str]:
         """Only the dummies of a factor by itself get `sep`. Those of text and of interactions keep R's usual names."""
@@ -99,9 +100,19 @@ def _dummies_in_r(coder: DummyVars) -> ListInR:
 
 
 def _kind_of_coder(given: Given) -> Kind:
-    kind = result("dummyVars", vars=TEXTS)
+    kind = result("dummyVars", vars=TEXTS, facVars=UNKNOWN)
     is_text = given.first.mode == "text"
     return replace(kind, printout_differs="R also prints the address of a formula's environment." if is_text else "")
+
+
+def _if_learnt_again(given: Given) -> dict[str, bool]:
+    """A port needs `like_r` unless the formula only names columns, of which none is text."""
+    data = given["data"]
+    formula = given.first.value
+    text = deparse(formula) if isinstance(formula, Expression) else formula
+    has_no_call = isinstance(text, str) and "(" not in text
+    has_no_text = data.has_no_other_entry and all(kind.mode not in ("text", "any") for kind in data.entries.values())
+    return {} if has_no_call and has_no_text else {"like_r": True}
 
 
 @r_function(
@@ -109,7 +120,7 @@ def _kind_of_coder(given: Given) -> Kind:
     returns=_kind_of_coder,
     traits=Trait.NEEDS_ROWS | Trait.SWALLOWS,
     formals="formula data sep levelsOnly fullRank",
-    r_defaults={"like_r": True},
+    r_defaults=_if_learnt_again,
 )
 def dummyVars(
     formula: str,
@@ -154,7 +165,7 @@ def dummyVars(
         sep=sep,
         levelsOnly=bool(levelsOnly),
         fullRank=as_flag(fullRank, "fullRank"),
-        _design=_learnt_design(two_sided(None, predictors), frame, bool(fullRank)),
+        _design=_learnt_design(two_sided(None, predictors), frame, is_full_rank=bool(fullRank), like_r=bool(like_r)),
         _learns_again=as_flag(like_r, "like_r"),
     )
 
@@ -166,10 +177,11 @@ def _refuse_shared_levels(levels: Mapping[str, np.ndarray]) -> None:
         raise StatclfError(f"Several factors have the level {shared}, so it names no one column. Leave out levelsOnly.")
 
 
-def _learnt_design(formula: Formula, data: pd.DataFrame, is_full_rank: bool) -> Design:
-    design = model_frame(
-        formula, data, needs_response=False, keeps_missing_predictors=True, keeps_unused_levels=True
-    ).design
+def _learnt_design(formula: Formula, data: pd.DataFrame, *, is_full_rank: bool, like_r: bool) -> Design:
+    rows = model_frame(
+        formula, data, needs_response=False, keeps_missing_predictors=True, keeps_unused_levels=True, like_r=like_r
+    )
+    design = rows.design
     if is_full_rank:
         return design
     codings = dict(design.codings)

@@ -16,7 +16,7 @@ from statclf.base.flags import as_flag
 from statclf.base.values import check_size
 from statclf.errors import StatclfError, quoted, warn
 from statclf.inputs.accepted import MatrixLike, VectorLike
-from statclf.inputs.factors import labels_of
+from statclf.inputs.factors import as_factor, labels_of
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.row_number_matrix import RowNumberMatrix
 from statclf.inputs.vectors import Vector, as_count, as_number, kind_of
@@ -31,7 +31,7 @@ from statclf.rownumbers import RowNumbers
 Samples: TypeAlias = dict[str, RowNumbers]
 
 _DRAWS = Trait.DRAWS | Trait.IGNORES_NAMES
-_SAMPLES = replace(LIST, each_entry=ROWS)
+SAMPLES = replace(LIST, each_entry=ROWS)
 _FOLD_OF_EACH_ROW = Kind("array", "number", True, "int", True, low=1)
 # Folds of a numeric outcome are balanced over at most its four quartiles, which have five ends.
 _MOST_BREAKS = 5
@@ -42,7 +42,7 @@ def _samples_or(unlisted: Kind) -> Rule:
 
     def rule(given: Given) -> Kind:
         if "list" not in given or given["list"].value is True:
-            return _SAMPLES
+            return SAMPLES
         return unlisted if given["list"].value is False else UNKNOWN
 
     return rule
@@ -84,11 +84,15 @@ def createDataPartition(
         raise StatclfError("y must have at least 2 values.")
     times = _checked_times(times, len(outcome))
     share = as_number(p, "p", 0, 1)
+    if share == 0:
+        raise StatclfError("p, the share of the rows to draw, must be above 0.")
     is_listed = as_flag(list, "list")
     breaks = min(_MOST_BREAKS, len(outcome)) if groups is None else as_count(groups, "groups", 0, 1e6)
-    strata = strata_of(_checked_for_partition(outcome, y), max(breaks, 2))
-    if kind_of(outcome) != "numeric":
-        strata = _classes_in_use(strata)
+    if kind_of(outcome) == "numeric":
+        refuse_missing(outcome, y)
+        strata = strata_of(outcome, max(breaks, 2))
+    else:
+        strata = _classes_in_use(as_factor(outcome, "y"))
     members = rows_by_stratum(strata)
     samples = [np.sort(np.concatenate([_share_of(rows, share) for rows in members])) for _ in range(times)]
     return _resamples(samples, is_listed)
@@ -98,13 +102,6 @@ def _checked_times(times: float, n: int) -> int:
     count = as_count(times, "times, the number of samples,")
     check_size(n, count)
     return count
-
-
-def _checked_for_partition(outcome: Vector, given: object) -> Vector:
-    """Missing classes make a stratum of their own, but missing numbers have no quantiles."""
-    if kind_of(outcome) == "numeric":
-        refuse_missing(outcome, given)
-    return outcome
 
 
 def _classes_in_use(classes: pd.Categorical) -> pd.Categorical:
@@ -145,7 +142,7 @@ def createResample(y: VectorLike, times: float = 10, list: bool = True) -> Sampl
 
 def _resamples(samples: Sequence[np.ndarray], is_listed: bool) -> Samples | RowNumberMatrix:
     names = numbered("Resample", len(samples))
-    return _named(names, samples) if is_listed else RowNumberMatrix(np.column_stack(samples) + 1, names)
+    return named_samples(names, samples) if is_listed else RowNumberMatrix(np.column_stack(samples) + 1, names)
 
 
 @overload
@@ -173,11 +170,11 @@ def createFolds(y: VectorLike, k: float = 10, list: bool = True, returnTrain: bo
     fold_of_row = _drawn_folds(outcome, as_count(k, "k"))
     if not is_listed:
         return fold_of_row + 1
-    folds = _training_rows(fold_of_row) if gives_training else rows_by_stratum(pd.Categorical(fold_of_row))
-    return _named(numbered("Fold", len(folds)), folds)
+    folds = training_rows(fold_of_row) if gives_training else rows_by_stratum(pd.Categorical(fold_of_row))
+    return named_samples(numbered("Fold", len(folds)), folds)
 
 
-@r_function("caret::createMultiFolds", returns=_SAMPLES, traits=_DRAWS)
+@r_function("caret::createMultiFolds", returns=SAMPLES, traits=_DRAWS)
 def createMultiFolds(y: VectorLike, k: float = 10, times: float = 5) -> Samples:
     """The training rows of each fold of `times` runs of `createFolds`, as a dict of `RowNumbers`.
 
@@ -213,7 +210,7 @@ def _even_folds(n: int, k: int) -> np.ndarray:
     return np.concatenate([np.tile(np.arange(k), runs), extra])[sample_positions(n, n)]
 
 
-def _training_rows(fold_of_row: np.ndarray) -> Sequence[np.ndarray]:
+def training_rows(fold_of_row: np.ndarray) -> Sequence[np.ndarray]:
     """For each fold that has rows, the positions of all the other rows."""
     folds = np.unique(fold_of_row)
     check_size(len(fold_of_row), len(folds))
@@ -225,5 +222,6 @@ def numbered(prefix: str, count: int) -> list[str]:
     return [f"{prefix}{number:0{len(str(count))}}" for number in range(1, count + 1)]
 
 
-def _named(names: Iterable[str], samples: Iterable[np.ndarray]) -> Samples:
+def named_samples(names: Iterable[str], samples: Iterable[np.ndarray]) -> Samples:
+    """The form in which users get samples of positions."""
     return {name: RowNumbers(positions + 1) for name, positions in zip(names, samples, strict=True)}

@@ -21,11 +21,11 @@ from statclf.inputs.results import GivesDataFrames, ListInR, in_r
 from statclf.inputs.vectors import as_numbers
 from statclf.internal import frozen_dataclass
 from statclf.models.core.record import Record
-from statclf.numerics.scaling import centres_and_spreads
+from statclf.numerics.scaling import counts_and_sums, mean_of, squares_about
 from statclf.packages.caret.filters import variation_metrics
 from statclf.printing.matrices import marked_as_matrix
 from statclf.printing.numbers import as_character
-from statclf.rlang.kinds import NAMED_MATRIX, NAMED_NUMBERS, UNKNOWN, Kind, result
+from statclf.rlang.kinds import LIST, NAMED_MATRIX, UNKNOWN, Kind, result
 from statclf.rlang.records import Trait, r_function, r_method
 from statclf.rlang.results import Given
 
@@ -112,14 +112,13 @@ def _steps_in_r(steps: PreProcess) -> ListInR:
     return ListInR(steps, "preProcess", entries)
 
 
-def _kind_of_steps(given: Given) -> Kind:
-    """Only the default steps are sure to give a mean and a standard deviation, which other steps leave as None."""
-    return result("preProcess", **({} if "method" in given else {"mean": NAMED_NUMBERS, "std": NAMED_NUMBERS}))
+# A figure is None without its step, as it is NULL in R, so nothing more is certain of these fields.
+_STEPS_KIND = result("preProcess", mean=UNKNOWN, std=UNKNOWN, median=UNKNOWN, ranges=UNKNOWN, method=LIST)
 
 
 @r_function(
     "caret::preProcess",
-    returns=_kind_of_steps,
+    returns=_STEPS_KIND,
     traits=Trait.NEEDS_ROWS | Trait.SWALLOWS,
     formals="x method thresh pcaComp na.remove k knnSummary outcome fudge numUnique verbose freqCut uniqueCut cutoff "
     "rangeBounds",
@@ -224,11 +223,14 @@ def _learnt(numbers: pd.DataFrame, steps: Sequence[str], bounds: np.ndarray) -> 
     learnt = PreProcess(method={}, dim=np.array(numbers.shape), rangeBounds=bounds)
     if {"center", "scale", "range"}.intersection(steps):
         _refuse_infinite(numbers)
-        means, spreads = centres_and_spreads(numbers.to_numpy(dtype=float))
+        values = numbers.to_numpy(dtype=float)
         if "center" in steps:
+            means = mean_of(*counts_and_sums(values))
+            values = values - means
             learnt = replace(learnt, mean=pd.Series(means, numbers.columns))
         if "scale" in steps:
-            learnt = replace(learnt, std=pd.Series(np.where(_varies(numbers), spreads, 1.0), numbers.columns))
+            spreads = np.where(_varies(numbers), _standard_deviations(values), 1.0)
+            learnt = replace(learnt, std=pd.Series(spreads, numbers.columns))
         if "range" in steps:
             varying = numbers.loc[:, _varies(numbers)]
             learnt = replace(learnt, ranges=marked_as_matrix(pd.DataFrame([varying.min(), varying.max()])))
@@ -236,6 +238,13 @@ def _learnt(numbers: pd.DataFrame, steps: Sequence[str], bounds: np.ndarray) -> 
         rescaled = pd.DataFrame({name: learnt._prepared(name, numbers[name].to_numpy()) for name in numbers.columns})
         learnt = replace(learnt, median=_medians(rescaled))
     return learnt
+
+
+def _standard_deviations(values: np.ndarray) -> np.ndarray:
+    """Unlike R's `scale`, its `sd` stays in extended precision. The last bit decides which neighbours of a row tie."""
+    counts, sums = counts_and_sums(values)
+    squares = squares_about(values, mean_of(counts, sums).astype(np.longdouble))
+    return np.sqrt(mean_of(counts - 1, squares))
 
 
 def _refuse_infinite(numbers: pd.DataFrame) -> None:

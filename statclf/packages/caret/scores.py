@@ -6,7 +6,9 @@ The predictions come first and the truth second. Of a factor's two classes, the 
 import numpy as np
 import pandas as pd
 
+from statclf.base.classes import is_factor
 from statclf.base.contingency_table import Table
+from statclf.base.factors import nlevels
 from statclf.base.flags import as_flag
 from statclf.base.values import cells_of
 from statclf.errors import ArgumentError, StatclfError, quoted
@@ -202,6 +204,8 @@ def posPredValue(
     [1] 0.25
     """
     counts = _two_way(data, reference, positive, "positive", drops_missing=prevalence is not None)
+    if is_factor(data) and nlevels(data) < 2:
+        raise StatclfError("data is a factor of one level. Give it both, with factor(data, levels=levels(reference)).")
     return _predictive_value(counts, None if prevalence is None else as_number(prevalence, "prevalence", 0, 1))
 
 

@@ -11,12 +11,11 @@ from statclf.porting.infer.calls import LibraryCall, translates
 from statclf.porting.infer.scope import Scope
 from statclf.porting.syntax import DOTS, Call, Unportable, constant_values
 from statclf.porting.typed import Value
-from statclf.rlang.kinds import NUMBER, Kind, OtherLayout
+from statclf.rlang.kinds import ANY_NUMBERS, NUMBER
 from statclf.rlang.records import RFunction, Trait
 from statclf.rlang.results import Given
 from statclf.rlang.tree import EMPTY
 
-_ONE_CELL = OtherLayout("R gives a matrix of one cell for predictions that are a matrix.")
 _OTHER_ROWS = "R takes the total sum of squares from rows that it leaves out of the residual one."
 
 
@@ -33,18 +32,17 @@ def _preprocess(node: Call, scope: Scope) -> Value:
     return call.value()
 
 
-def _kind_of_r_squared(given: Given) -> Kind:
-    is_matrix = any(
-        given[name].is_matrix or isinstance(given[name].printout_differs, OtherLayout) for name in ("pred", "obs")
-    )
-    return replace(NUMBER, printout_differs=_ONE_CELL) if is_matrix and "formula" not in given else NUMBER
+def _gives_number(given: Given) -> bool:
+    """Whether R's `R2` surely gives one. For a matrix, such as glmnet's predictions, it gives a matrix."""
+    return given["formula"].value == "traditional" or given["pred"].is_vector and given["obs"].is_vector
 
 
 _OF_FIT = RFunction(("pls::R2",), validation.R2, returns=validation.CURVES)
 _OF_PREDICTIONS = RFunction(
     ("caret::R2",),
     numeric_scores.R2,
-    returns=_kind_of_r_squared,
+    returns=lambda given: NUMBER if _gives_number(given) else ANY_NUMBERS,
+    r_defaults=lambda given: {} if _gives_number(given) else {"like_r": True},
     traits=Trait.IGNORES_NAMES,
     note=lambda given: _OTHER_ROWS if {"formula", "na_rm"} <= given.keys() else "",
 )
