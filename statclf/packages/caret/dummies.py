@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.base.flags import as_flag
-from statclf.errors import StatclfError, brief, quoted
+from statclf.errors import StatclfError, brief, one_of, quoted
 from statclf.formulas.contrasts import dummies
 from statclf.formulas.design import Design
 from statclf.formulas.formula import Formula, as_formula_text, sides, two_sided
@@ -52,17 +52,20 @@ class DummyVars(Record):
     def facVars(self) -> np.ndarray | None:
         return np.array(list(self.lvls), dtype=object) if self.lvls else None
 
-    def predict(self, newdata: NewData, na_action: NaAction = "na.pass") -> pd.DataFrame:
+    def predict(self, newdata: NewData, na_action: NaAction = "na.pass", *, unseen: str = "error") -> pd.DataFrame:
         """The columns for these rows. A missing value stays missing in each column that is made from it.
 
-        With `na_action="na.omit"` such rows are left out. A level that the training data lacked is refused.
+        With `na_action="na.omit"` such rows are left out. A level that the training data lacked is refused, or with
+        `unseen="na"` makes its whole row missing.
         """
         design = self._design_for(newdata) if self._learns_again else self._design
-        passes = na_action in ("na.pass", "na_pass")
-        rows = new_frame(design, newdata, keeps_missing_predictors=passes)
-        if not passes and rows.omitted and as_na_action(na_action) == "fail":
+        action = "pass" if na_action in ("na.pass", "na_pass") else as_na_action(na_action)
+        skips_unseen = one_of(unseen, "unseen", ("error", "na")) == "na"
+        rows = new_frame(design, newdata, skips_unseen=skips_unseen, keeps_missing_predictors=action == "pass")
+        if action == "fail" and rows.omitted:
             raise StatclfError('newdata has missing values. To leave out those rows, give na_action="na.omit".')
-        return marked_as_matrix(pd.DataFrame(_matrix_with_gaps(rows), rows.labels, self._column_names(design)))
+        rows = replace(rows, pads=action == "pass")
+        return marked_as_matrix(rows.labelled(_matrix_with_gaps(rows), self._column_names(design)))
 
     def _design_for(self, newdata: NewData) -> Design:
         frame = as_data(newdata, "newdata", self._design.names).copy(deep=False)

@@ -47,8 +47,11 @@ def test_dummies_of_text_keep_the_training_levels_and_need_no_response(gappy):
     columns = r.predict(coder, pd.DataFrame({"g": ["w", None], "b": [np.nan, 2]}))
     assert columns.columns.tolist() == ["gu", "gv", "gw", "b"]
     np.testing.assert_array_equal(columns, [[0, 0, 1, np.nan], [np.nan, np.nan, np.nan, 2]])
-    with pytest.raises(StatclfError, match="new level 'z'"):
+    with pytest.raises(StatclfError, match='new level "z"'):
         r.predict(coder, {"g": ["z"], "b": [1]})
+    with pytest.warns(StatclfWarning, match="new level"):
+        columns = r.predict(coder, {"g": ["z", "u"], "b": [1, 2]}, unseen="na")
+    np.testing.assert_array_equal(columns, [[np.nan] * 4, [1, 0, 0, 2]])
 
 
 def test_dummies_of_many_levels_equal_those_of_pandas():
@@ -91,9 +94,9 @@ def test_r_squared_takes_a_fit_or_predictions():
         (lambda: r.preProcess(r.data("iris"), "pca"), "has no method 'pca'"),
         (lambda: r.preProcess(r.data("iris"), "centre"), "center"),
         (lambda: r.preProcess(r.data("iris"), ["range", "scale"]), "one or the other"),
-        (lambda: r.preProcess({"a": [1, np.inf]}), "'a' has an infinite value"),
+        (lambda: r.preProcess({"a": [1, np.inf]}), '"a" has an infinite value'),
         (lambda: r.preProcess([1, 2, 3]), "data frame or a matrix"),
-        (lambda: r.predict(r.preProcess({"a": [1, 2]}), {"b": [1]}), "lacks the column 'a'"),
+        (lambda: r.predict(r.preProcess({"a": [1, 2]}), {"b": [1]}), 'lacks the column "a"'),
         (lambda: r.predict(r.preProcess({"a": [1, 2]}), {"a": ["x"]}), "must be numeric"),
         (lambda: r.RMSE([1, 2, 3, 4], [1, 2]), "lengths differ"),
         (lambda: r.RMSE(pd.Series([1, 2]), pd.Series([2, 1], [1, 0])), "order"),
@@ -103,7 +106,7 @@ def test_r_squared_takes_a_fit_or_predictions():
         (lambda: r.sensitivity(list("abc"), list("abc")), "positive="),
         (lambda: r.sensitivity(list("ab"), list("ab"), "z"), "not one of the levels"),
         (lambda: r.sensitivity(["a", None], list("ab"), na_rm=False), "missing values"),
-        (lambda: r.twoClassSummary({"pred": list("ab"), "obs": list("ab")}), "needs the column 'a'"),
+        (lambda: r.twoClassSummary({"pred": list("ab"), "obs": list("ab")}), 'needs the column "a"'),
         (lambda: r.findCorrelation(r.data("mtcars")), "cor"),
     ],
 )

@@ -54,7 +54,7 @@ def test_cross_validation_takes_the_fold_of_each_row_and_refuses_a_dict_of_rows(
         (cars.mpg - r.predict(r.lm("mpg ~ wt", cars, subset=fold_of_row != fold), cars))[fold_of_row == fold] ** 2
         for fold in (1, 2)
     ]
-    assert r.cross_validate(fit, folds=fold_of_row).mean == pytest.approx(pd.concat(squares).mean())
+    assert r.cross_validate(fit, folds=fold_of_row).mean == pytest.approx(np.mean([each.mean() for each in squares]))
     with pytest.raises(StatclfError, match="list=False"):
         r.cross_validate(fit, folds=r.createFolds(cars.mpg, 2))
 
@@ -65,7 +65,7 @@ def test_a_constant_outcome_is_one_stratum():
 
 
 def test_a_class_of_one_row_is_named_and_always_drawn():
-    with pytest.warns(StatclfWarning, match="single row.*'b'"):
+    with pytest.warns(StatclfWarning, match='single row.*"b"'):
         assert 2 in r.createDataPartition(["a", "b", "a", "a"], p=0.1)["Resample1"]
 
 
@@ -82,7 +82,7 @@ def test_a_class_of_one_row_is_named_and_always_drawn():
         (lambda: r.groupKFold([1, 1, 2], 3), "for 2 groups"),
         (lambda: r.createTimeSlices([1, 2, 3], 3), "need 4 rows"),
         (lambda: r.upSample([1, 2], ["a", "b"]), r"factor\(y\)"),
-        (lambda: r.downSample([1, 2], pd.Categorical(["a", "b"], list("abc"))), "no row of the class 'c'"),
+        (lambda: r.downSample([1, 2], pd.Categorical(["a", "b"], list("abc"))), 'no row of the class "c"'),
     ],
 )
 def test_what_cannot_be_split_is_refused(call, message):
@@ -98,7 +98,7 @@ def test_what_cannot_be_split_is_refused(call, message):
         ("f <- createFolds(iris$Species, 2); a <- iris[f$Fold1, ]", 'a = rows(iris, f["Fold1"])'),
         ("for (f in createFolds(iris$Species)) a <- iris[-f, ]", "a = rows(iris, -f)"),
         ("p <- preProcess(iris, 'center'); a <- p$mean", "a = p.mean"),
-        ("a <- dummyVars(~ ., iris)", 'a = dummyVars("~ .", iris)'),
+        ("a <- dummyVars(~ ., iris)", 'a = dummyVars("~.", iris)'),
     ],
 )
 def test_ports_are_plain(code, python):
