@@ -345,6 +345,8 @@ from statclf.evaluation.losses import logistic_loss as logistic_loss
 from statclf.evaluation.losses import sigmoid as sigmoid
 from statclf.evaluation.losses import softmax as softmax
 from statclf.evaluation.losses import zero_one_loss as zero_one_loss
+from statclf.evaluation.multiclass_roc import multiclass_roc as multiclass_roc
+from statclf.evaluation.optimism import optimism as optimism
 from statclf.evaluation.probabilities import brier as brier
 from statclf.evaluation.probabilities import calibration as calibration
 from statclf.evaluation.probabilities import pr_curve as pr_curve
@@ -466,7 +468,12 @@ from statclf.models.regression.lm import lm as lm
 from statclf.models.regression.multinom import multinom as multinom
 from statclf.models.regression.polr import polr as polr
 from statclf.models.subsets.regsubsets import regsubsets as regsubsets
+from statclf.packages.caret.balancing import downSample as downSample
+from statclf.packages.caret.balancing import upSample as upSample
+from statclf.packages.caret.dependent_rows import createTimeSlices as createTimeSlices
+from statclf.packages.caret.dependent_rows import groupKFold as groupKFold
 from statclf.packages.caret.dummies import dummyVars as dummyVars
+from statclf.packages.caret.filters import findCorrelation as findCorrelation
 from statclf.packages.caret.filters import nearZeroVar as nearZeroVar
 from statclf.packages.caret.partitions import createDataPartition as createDataPartition
 from statclf.packages.caret.partitions import createFolds as createFolds
@@ -1737,40 +1744,41 @@ __all__ = [
     "colors", "column_of", "column_or", "combn", "complete_cases", "conditionMessage", "confint", "confint_default",
     "confusionMatrix", "contour", "contr_helmert", "contr_sum", "contr_treatment", "contrasts", "cooks_distance",
     "coords", "cor", "cor_test", "corrplot", "cos", "cosh", "counting", "cov", "cov2cor", "createDataPartition",
-    "createFolds", "createMultiFolds", "createResample", "cross_entropy", "cross_validate", "crossprod", "cummax",
-    "cummin", "cumprod", "cumsum", "curve", "cut", "cv_glm", "cv_glmnet", "data", "data_frame", "data_matrix", "dbeta",
-    "dbinom", "dcauchy", "dchisq", "defaultSummary", "density", "det", "dev_off", "deviance", "dexp", "df",
-    "df_residual", "dfbeta", "dfbetas", "dffits", "dgamma", "dgeom", "dhyper", "diag", "diff", "difftime", "dim",
-    "dimnames", "dir_create", "dir_exists", "dirname", "discriminants", "dist", "divide", "dlnorm", "dlogis", "dnbinom",
-    "dnorm", "do_call", "dollar", "dpois", "drop", "drop1", "droplevels", "dt", "dummyVars", "dunif", "duplicated",
-    "dweibull", "dwtest", "ecdf", "echo", "eigen", "element1", "endsWith", "equal", "errors_allowed", "exp",
-    "expand_grid", "explvar", "expm1", "extractAIC", "f1", "factor", "factorial", "file_exists", "file_path", "filter_",
-    "filter_features", "findInterval", "fisher_test", "fitted", "fivenum", "floor", "formatC", "format_", "format_pval",
-    "formula", "formula_parts", "ftable", "gamma", "gaussian", "gaussian_classes", "gaussian_mixture", "getOption",
-    "getwd", "gl", "glance", "glm", "glm_nb", "glmnet", "graphics_off", "gray", "gray_colors", "greater", "grep",
-    "grepl", "grid", "gsub", "hatvalues", "head", "heat_colors", "here", "hidden_output", "hist", "holds", "identical",
-    "if_else", "ifelse", "image", "index1", "inherits", "integers", "interaction", "interaction_plot", "intersect",
-    "inverse_gaussian", "isFALSE", "isTRUE", "is_", "is_atomic", "is_case", "is_character", "is_data_frame",
-    "is_double", "is_factor", "is_finite", "is_function", "is_in", "is_infinite", "is_integer", "is_list", "is_logical",
-    "is_matrix", "is_na", "is_nan", "is_null", "is_numeric", "is_ordered", "is_table", "is_vector", "jitter", "kable",
-    "knn", "knn_cv", "knn_model", "kruskal_test", "ks_test", "lapply", "layout", "lda", "legend", "length", "lengths",
-    "less", "levels", "leveneTest", "lgamma", "linearHypothesis", "lines", "list_", "list_files", "lm", "lm_influence",
-    "load", "load_model", "log", "log10", "log1p", "log2", "logLik", "logb", "logistic_gd", "logistic_loss",
-    "lower_tri", "lowess", "lrtest", "mad", "mahalanobis", "make_names", "mapply", "margin_table", "match", "match_arg",
-    "matched_text", "matlines", "matplot", "matrix", "matrix_product", "max_", "max_col", "mcnemar_test", "mean",
-    "median", "merge", "message", "method_for", "min_", "minus", "mode", "model_frame", "model_matrix",
-    "model_response", "months", "mosaicplot", "mtext", "multinom", "mvrnorm", "na_omit", "naiveBayes", "names", "nchar",
-    "ncol", "ncvTest", "nearZeroVar", "negPredValue", "negative", "negative_binomial", "nlevels", "nobs",
-    "normalizePath", "not_", "not_ported", "nrow", "ns", "numeric", "optim", "optimize", "options", "or_", "order",
-    "ordered", "outer", "p_adjust", "pairs", "palette", "par", "paste", "paste0", "pbeta", "pbinom", "pcauchy",
-    "pchisq", "pcr", "pdf", "perceptron", "persp", "pexp", "pf", "pgamma", "pgeom", "phyper", "pie", "plnorm", "plogis",
-    "plot", "plot_boundary", "plot_coef", "plot_effect", "plot_images", "plot_new", "plot_roc", "plsr", "plus", "pmax",
-    "pmin", "pnbinom", "png", "pnorm", "points", "poisson", "polr", "poly", "polygon", "port", "posPredValue",
-    "postResample", "power", "ppois", "pr_curve", "prcomp", "preProcess", "precision", "predict", "prettyNum",
-    "printCoefmat", "printed", "proc_time", "prod", "prop_table", "prop_test", "pseudo_r2", "pt", "punif", "pweibull",
-    "qbeta", "qbinom", "qcauchy", "qchisq", "qda", "qexp", "qf", "qgamma", "qgeom", "qhyper", "qlnorm", "qlogis",
-    "qnbinom", "qnorm", "qpois", "qqline", "qqnorm", "qt", "quantile", "quasibinomial", "quasipoisson", "quit_",
-    "qunif", "quotient", "qweibull", "r_integer", "rainbow", "raising_warnings", "range_", "rank", "rbeta", "rbind",
+    "createFolds", "createMultiFolds", "createResample", "createTimeSlices", "cross_entropy", "cross_validate",
+    "crossprod", "cummax", "cummin", "cumprod", "cumsum", "curve", "cut", "cv_glm", "cv_glmnet", "data", "data_frame",
+    "data_matrix", "dbeta", "dbinom", "dcauchy", "dchisq", "defaultSummary", "density", "det", "dev_off", "deviance",
+    "dexp", "df", "df_residual", "dfbeta", "dfbetas", "dffits", "dgamma", "dgeom", "dhyper", "diag", "diff", "difftime",
+    "dim", "dimnames", "dir_create", "dir_exists", "dirname", "discriminants", "dist", "divide", "dlnorm", "dlogis",
+    "dnbinom", "dnorm", "do_call", "dollar", "downSample", "dpois", "drop", "drop1", "droplevels", "dt", "dummyVars",
+    "dunif", "duplicated", "dweibull", "dwtest", "ecdf", "echo", "eigen", "element1", "endsWith", "equal",
+    "errors_allowed", "exp", "expand_grid", "explvar", "expm1", "extractAIC", "f1", "factor", "factorial",
+    "file_exists", "file_path", "filter_", "filter_features", "findCorrelation", "findInterval", "fisher_test",
+    "fitted", "fivenum", "floor", "formatC", "format_", "format_pval", "formula", "formula_parts", "ftable", "gamma",
+    "gaussian", "gaussian_classes", "gaussian_mixture", "getOption", "getwd", "gl", "glance", "glm", "glm_nb", "glmnet",
+    "graphics_off", "gray", "gray_colors", "greater", "grep", "grepl", "grid", "groupKFold", "gsub", "hatvalues",
+    "head", "heat_colors", "here", "hidden_output", "hist", "holds", "identical", "if_else", "ifelse", "image",
+    "index1", "inherits", "integers", "interaction", "interaction_plot", "intersect", "inverse_gaussian", "isFALSE",
+    "isTRUE", "is_", "is_atomic", "is_case", "is_character", "is_data_frame", "is_double", "is_factor", "is_finite",
+    "is_function", "is_in", "is_infinite", "is_integer", "is_list", "is_logical", "is_matrix", "is_na", "is_nan",
+    "is_null", "is_numeric", "is_ordered", "is_table", "is_vector", "jitter", "kable", "knn", "knn_cv", "knn_model",
+    "kruskal_test", "ks_test", "lapply", "layout", "lda", "legend", "length", "lengths", "less", "levels", "leveneTest",
+    "lgamma", "linearHypothesis", "lines", "list_", "list_files", "lm", "lm_influence", "load", "load_model", "log",
+    "log10", "log1p", "log2", "logLik", "logb", "logistic_gd", "logistic_loss", "lower_tri", "lowess", "lrtest", "mad",
+    "mahalanobis", "make_names", "mapply", "margin_table", "match", "match_arg", "matched_text", "matlines", "matplot",
+    "matrix", "matrix_product", "max_", "max_col", "mcnemar_test", "mean", "median", "merge", "message", "method_for",
+    "min_", "minus", "mode", "model_frame", "model_matrix", "model_response", "months", "mosaicplot", "mtext",
+    "multiclass_roc", "multinom", "mvrnorm", "na_omit", "naiveBayes", "names", "nchar", "ncol", "ncvTest",
+    "nearZeroVar", "negPredValue", "negative", "negative_binomial", "nlevels", "nobs", "normalizePath", "not_",
+    "not_ported", "nrow", "ns", "numeric", "optim", "optimism", "optimize", "options", "or_", "order", "ordered",
+    "outer", "p_adjust", "pairs", "palette", "par", "paste", "paste0", "pbeta", "pbinom", "pcauchy", "pchisq", "pcr",
+    "pdf", "perceptron", "persp", "pexp", "pf", "pgamma", "pgeom", "phyper", "pie", "plnorm", "plogis", "plot",
+    "plot_boundary", "plot_coef", "plot_effect", "plot_images", "plot_new", "plot_roc", "plsr", "plus", "pmax", "pmin",
+    "pnbinom", "png", "pnorm", "points", "poisson", "polr", "poly", "polygon", "port", "posPredValue", "postResample",
+    "power", "ppois", "pr_curve", "prcomp", "preProcess", "precision", "predict", "prettyNum", "printCoefmat",
+    "printed", "proc_time", "prod", "prop_table", "prop_test", "pseudo_r2", "pt", "punif", "pweibull", "qbeta",
+    "qbinom", "qcauchy", "qchisq", "qda", "qexp", "qf", "qgamma", "qgeom", "qhyper", "qlnorm", "qlogis", "qnbinom",
+    "qnorm", "qpois", "qqline", "qqnorm", "qt", "quantile", "quasibinomial", "quasipoisson", "quit_", "qunif",
+    "quotient", "qweibull", "r_integer", "rainbow", "raising_warnings", "range_", "rank", "rbeta", "rbind",
     "rbind_data_frame", "rbinom", "rcauchy", "rchisq", "readLines", "readRDS", "read_csv", "read_csv2", "read_delim",
     "read_delim2", "read_table", "recall", "rect", "reformulate", "regexpr", "regsubsets", "relevel", "remainder",
     "reorder", "rep", "rep_len", "replace1", "replace_element1", "replace_values", "replicate", "residuals", "rev",
@@ -1786,7 +1794,7 @@ __all__ = [
     "table", "tabulate", "tail", "tan", "tanh", "tapply", "tcrossprod", "tempdir", "tempfile_", "terms",
     "terrain_colors", "text", "tidy", "times", "title", "toString", "tolower", "topo_colors", "toupper", "trimws",
     "trunc", "twoClassSummary", "typeof", "unclass", "unclassed", "unequal", "union", "unique", "unlist", "unname",
-    "update", "upper_tri", "validationplot", "values_of", "var", "var_test", "vcov", "vcovCL", "vcovHC", "vector",
-    "vif", "warning", "weekdays", "weighted_mean", "which", "which_max", "which_min", "wilcox_test", "with_unit",
-    "workspace", "writeLines", "write_csv", "write_csv2", "write_table", "xor", "xtabs", "zero_one_loss",
+    "upSample", "update", "upper_tri", "validationplot", "values_of", "var", "var_test", "vcov", "vcovCL", "vcovHC",
+    "vector", "vif", "warning", "weekdays", "weighted_mean", "which", "which_max", "which_min", "wilcox_test",
+    "with_unit", "workspace", "writeLines", "write_csv", "write_csv2", "write_table", "xor", "xtabs", "zero_one_loss",
 ]
