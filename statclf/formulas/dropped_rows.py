@@ -8,6 +8,7 @@ from statclf.arguments import checked_in_this_call
 from statclf.errors import are_warnings_errors, listing, warn
 from statclf.formulas.design import Design
 from statclf.formulas.frame import Frame
+from statclf.formulas.used_rows import is_large_share
 from statclf.rlang.deparser import quoted_name
 from statclf.rlang.state import within_fold
 from statclf.rlang.tree import Expression, names_in_all
@@ -22,7 +23,7 @@ def warn_of_dropped_rows(frame: Frame) -> None:
     chosen_count = len(frame) + frame.omitted
     counts = frame.missing_counts
     # The counts leave out rows that a transform has lost, as log(-1) does, since those have a warning of their own.
-    if 5 * min(frame.omitted, sum(counts.values())) <= chosen_count or within_fold.get():
+    if not is_large_share(min(frame.omitted, sum(counts.values())), chosen_count) or within_fold.get():
         return
     # R gives no such warning, so it must not end the block of a ported `tryCatch`.
     if are_warnings_errors() or warn_of_dropped_rows in checked_in_this_call():

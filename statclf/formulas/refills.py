@@ -71,8 +71,7 @@ class Refills:
         if any(self._imputes(argument) for call in calls for argument in children(call)):
             return list(np.arange(len(self.frame))[:, None])  # One fill depends on another.
         effects = np.column_stack([self._effect_on_fill(call) for call in calls if design.has_filled(call)])
-        _, group_of_row = np.unique(effects, axis=0, return_inverse=True)
-        return list(pd.Series(group_of_row).groupby(group_of_row).indices.values())
+        return list(pd.DataFrame(effects).groupby(list(range(effects.shape[1]))).indices.values())
 
     def _effect_on_fill(self, call: Invocation) -> np.ndarray:
         """A code for each row, which is all that decides what the fill would be without that row.

@@ -153,6 +153,8 @@ class UsedRows:
         """
         if self.complete is None:
             return {}
+        if self.evaluator.sees_all_rows and not is_large_share(np.count_nonzero(~self.complete), len(self.complete)):
+            return {}  # No warning will need them, and counting would slow a small fit by a tenth.
         computed = self._computed()
         causes: dict[str, np.ndarray] = {}
         for label, gaps in self.gaps.items():
@@ -275,6 +277,11 @@ def _without_weightless_infinities(
 
 
 # Why a value is missing.
+
+
+def is_large_share(dropped_count: int, chosen_count: int) -> bool:
+    """Whether so many of the chosen rows are dropped that the user must be warned, which is more than a fifth."""
+    return 5 * dropped_count > chosen_count
 
 
 def undefined_rows(

@@ -111,7 +111,7 @@ class Evaluator:
         self.memory = memory
         self.source = source
         self._every_name = every_name
-        self._sees_all_rows = sees_all_rows
+        self.sees_all_rows = sees_all_rows
         self._times_used = times_used
         self._labels = list(data.arrays) if isinstance(data, NamedColumns) else data.columns.tolist()
         # Where each column stands. A name that several columns share is left out, since it cannot be used.
@@ -287,7 +287,7 @@ class Evaluator:
                 return None
             if self.source == NEW_DATA:
                 raise StatclfError(f"Column '{name}' holds dates or times in the new data, but did not in the fit.")
-            learn_scale(stamps, State(self.memory, name, None if self._sees_all_rows else len(array)))
+            learn_scale(stamps, State(self.memory, name, None if self.sees_all_rows else len(array)))
             scale = scale_of(self.memory, name)
         return None if scale is None else on_scale(array, scale, f"Column '{name}'")
 
@@ -380,7 +380,7 @@ class Evaluator:
 
     def _state(self, call: Invocation) -> State:
         """The call's part of the memory. A call that names no variable is the same in every partition."""
-        has_all_it_needs = self._sees_all_rows or not names_in(call)
+        has_all_it_needs = self.sees_all_rows or not names_in(call)
         return State(self.memory, deparse(call), None if has_all_it_needs else len(self.data), self._times_used)
 
 
