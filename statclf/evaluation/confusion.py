@@ -12,6 +12,7 @@ from statclf.base.contingency_table import Table
 from statclf.base.tables import check_table_size, in_memory
 from statclf.errors import StatclfError, one_of, quoted, warn
 from statclf.evaluation.class_counts import ClassCounts, ratio
+from statclf.evaluation.pooled import KnowsTruth, pooled_classes
 from statclf.evaluation.scores import level_position, marks_an_event, paired
 from statclf.inputs.accepted import MatrixLike, PerLabel, Scalar, VectorLike
 from statclf.inputs.factors import as_class_vector, labels_of
@@ -107,7 +108,7 @@ def own_confusion(result: object, *arguments: Any) -> Any:
     traits=Trait.IGNORES_NAMES,
 )
 def confusionMatrix(
-    data: MatrixLike,
+    data: MatrixLike | KnowsTruth,
     reference: VectorLike | None = None,
     positive: Scalar = None,
     dnn: VectorLike | None = None,
@@ -121,6 +122,8 @@ def confusionMatrix(
 
     `data` may instead be a square table, with the predictions in its rows. `mode` is "sens_spec", "prec_recall" or
     "everything". `prevalence` replaces the observed one in the predictive values.
+
+    `data` may also be a result of `cross_validate`, whose cutoff and positive class are used.
 
     `dnn` names the table's two ways. The result has `table`, `overall`, `byClass` and `positive`.
 
@@ -139,7 +142,11 @@ def confusionMatrix(
         if positive is not None or dnn is not None or prevalence is not None or mode != "sens_spec":
             raise StatclfError("The confusion matrix of a result of train has no positive, dnn, prevalence or mode.")
         return own(data) if reference is None else own(data, reference)
-    if reference is None or (isinstance(data, Table) and isinstance(reference, str) and positive is None):
+    if isinstance(data, KnowsTruth):
+        pooled = pooled_classes(data, "confusionMatrix", reference=reference)
+        counts, _ = counted_classes(pooled.predicted, pooled.truth)
+        positive = pooled.positive if positive is None else positive
+    elif reference is None or (isinstance(data, Table) and isinstance(reference, str) and positive is None):
         # R's method for a table has positive in second place.
         counts = given_table(data)
         positive = positive if reference is None else reference
