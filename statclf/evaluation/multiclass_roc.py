@@ -89,7 +89,7 @@ def multiclass_roc(
     if len(classes.categories) < 2:
         raise StatclfError("response must have two classes or more.")
     is_percent = as_flag(percent, "percent")
-    is_multivariate = np.ndim(predictor) == 2 and np.shape(predictor)[1] > 1
+    is_multivariate = _has_several_columns(predictor)
     if is_multivariate:
         if one_of(direction, "direction", ("auto", "median", "<", ">")) in ("<", ">"):
             raise UnsupportedError("direction applies to a single score. A high probability always means its class.")
@@ -102,6 +102,10 @@ def multiclass_roc(
     auc = MulticlassAuc(100 * area if is_percent else area, is_percent)
     auc.is_multivariate = is_multivariate
     return MulticlassRoc(auc=auc, levels=levels, percent=is_percent)
+
+
+def _has_several_columns(predictor: Any) -> bool:
+    return np.ndim(predictor) == 2 and np.shape(predictor)[1] > 1
 
 
 def _of_probabilities(classes: pd.Categorical, predictor: Any) -> tuple[list[str], float]:

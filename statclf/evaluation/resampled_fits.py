@@ -207,7 +207,7 @@ def _of_one_resample(procedure: Procedure, tally: ResampledScores) -> np.ndarray
         raise StatclfError(f"Every row that was drawn is of the class '{classes[codes[0]]}'.")
     found = procedure.predictions(rows)
     scores = _defined(procedure.scores(found, rows, np.arange(len(refits))), procedure, "on these rows")
-    tally.out_of_bag += len(refits) - np.count_nonzero(np.bincount(rows))
+    tally.out_of_bag += len(refits) - len(np.unique(rows))
     tally.unpredicted += int(np.isnan(found.predicted).sum())
     if found.probabilities is not None and any(metric.has_floor for metric in procedure.metrics):
         tally.floored += bool(is_floored(found.probabilities, refits.truth).any())
