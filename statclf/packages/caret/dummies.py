@@ -21,7 +21,7 @@ from statclf.formulas.request import as_na_action
 from statclf.formulas.terms import expand
 from statclf.inputs.accepted import FrameLike, NaAction, NewData
 from statclf.inputs.factors import labels_of
-from statclf.inputs.frames import as_data
+from statclf.inputs.frames import as_data, column_names
 from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.vectors import as_vector
 from statclf.internal import frozen_dataclass
@@ -150,7 +150,7 @@ def dummyVars(
     if not isinstance(sep, str | None):
         raise StatclfError(f"sep must be one string, or None, not {brief(sep)}.")
     frame = as_data(data, "data")
-    expanded = expand(formula, frame.columns).formula
+    expanded = expand(formula, column_names(frame, "data")).formula
     response, predictors = sides(expanded)
     written = (part for side in (response, predictors) if side is not None for part in parts(side))
     names = list(dict.fromkeys(part.name for part in written if isinstance(part, Name)))

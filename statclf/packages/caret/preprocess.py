@@ -29,7 +29,8 @@ from statclf.rlang.kinds import LIST, NAMED_MATRIX, UNKNOWN, Kind, result
 from statclf.rlang.records import Trait, r_function, r_method
 from statclf.rlang.results import Given
 
-_STEPS = ("center", "scale", "range", "medianImpute")
+_RESCALING = ("center", "scale", "range")
+_STEPS = (*_RESCALING, "medianImpute")
 _FILTERS = ("zv", "nzv")
 _LACKING = "BoxCox YeoJohnson expoTrans invHyperbolicSine knnImpute bagImpute pca ica spatialSign corr conditionalX"
 # The lines of the printout, in caret's order.
@@ -65,33 +66,36 @@ class PreProcess(GivesDataFrames, Record):
     def predict(self, newdata: MatrixLike) -> pd.DataFrame: ...
     def predict(self, newdata: MatrixLike) -> pd.DataFrame | np.ndarray:
         """A copy of `newdata` whose columns are prepared as the training data's were. Other columns are kept."""
-        frame = _checked_frame(newdata, "newdata")
-        prepared = frame.drop(columns=list(self.method.get("remove", ())), errors="ignore")
-        if not prepared.shape[1]:
+        is_record = isinstance(newdata, dict) and all(map(pd.api.types.is_scalar, newdata.values()))
+        frame = _checked_frame(pd.DataFrame([newdata]) if is_record else newdata, "newdata")
+        kept = frame.drop(columns=list(self.method.get("remove", ())), errors="ignore")
+        if not kept.shape[1]:
             raise StatclfError("preProcess has removed every column of newdata, since none of them varied enough.")
         names = list(dict.fromkeys(name for step in _STEPS for name in self.method.get(step, ())))
-        if lacking := [name for name in names if name not in prepared.columns]:
+        if lacking := [name for name in names if name not in kept.columns]:
             raise StatclfError(f"newdata lacks the column {quoted(lacking)}, which preProcess has learnt to prepare.")
-        is_rescaled = self.mean is not None or self.std is not None or self.ranges is not None
-        for name in names:
-            values = self._prepared(name, as_numbers(prepared[name], f"Column '{name}' of newdata"))
-            # A column of integers that has no gap to fill keeps its type.
-            if is_rescaled or prepared[name].hasnans:
-                prepared[name] = values
+        numbers = _as_floats(kept[names])
+        if self.method.keys().isdisjoint(_RESCALING):
+            numbers = numbers.loc[:, numbers.isna().any()]  # So a column of integers with no gap keeps its type.
+        prepared = pd.concat([kept.drop(columns=numbers.columns), self._prepared(numbers)], axis=1)[kept.columns]
+        prepared.attrs = kept.attrs  # These say whether it is a matrix or a tibble.
         return prepared.to_numpy() if isinstance(newdata, np.ndarray) else prepared
 
-    def _prepared(self, name: Hashable, values: np.ndarray) -> np.ndarray:
+    def _prepared(self, numbers: pd.DataFrame) -> pd.DataFrame:
+        names = numbers.columns
+        values = numbers.to_numpy(copy=True)
         if self.mean is not None:
-            values = values - self.mean.at[name]
+            values -= self.mean.loc[names].to_numpy()
         if self.std is not None:
-            values = values / self.std.at[name]
-        if self.ranges is not None and name in self.ranges.columns:
-            least, greatest = self.ranges[name]
+            values /= self.std.loc[names].to_numpy()
+        if self.ranges is not None:
+            varying = names.get_indexer(self.ranges.columns)
+            least, greatest = self.ranges.to_numpy()
             low, high = self.rangeBounds
-            values = (values - least) / ((greatest - least) / (high - low)) + low
+            values[:, varying] = (values[:, varying] - least) / ((greatest - least) / (high - low)) + low
         if self.median is not None:
-            values = np.where(np.isnan(values), self.median.at[name], values)
-        return values
+            values = np.where(np.isnan(values), self.median.loc[names].to_numpy(), values)
+        return pd.DataFrame(values, numbers.index, names, copy=False)
 
     def __repr__(self) -> str:
         bounds = [as_character(bound) for bound in self.rangeBounds]
@@ -154,7 +158,7 @@ def preProcess(
         warn("x has no numeric column, so preProcess has nothing to do.")
     removed = _filtered_out(frame.loc[:, is_numeric], methods, freqCut, uniqueCut)
     names = frame.columns[is_numeric].drop(removed)
-    numbers = pd.DataFrame({name: as_numbers(frame[name], f"Column '{name}'") for name in names}, columns=names)
+    numbers = _as_floats(frame[names])
     steps = [step for step in methods if step in _STEPS and len(names)]
     learnt = _learnt(numbers, steps, bounds)
 
@@ -209,6 +213,13 @@ def _is_numeric(column: pd.Series) -> bool:
     return column.dtype.kind in "fiu"
 
 
+def _as_floats(frame: pd.DataFrame) -> pd.DataFrame:
+    values = np.empty(frame.shape, order="F")
+    for place, (name, column) in enumerate(frame.items()):
+        values[:, place] = as_numbers(column, f"Column '{name}'")
+    return pd.DataFrame(values, frame.index, frame.columns, copy=False)
+
+
 def _filtered_out(numbers: pd.DataFrame, methods: Sequence[str], freqCut: float, uniqueCut: float) -> list[Hashable]:
     if not set(_FILTERS).intersection(methods):
         return []
@@ -221,7 +232,7 @@ def _filtered_out(numbers: pd.DataFrame, methods: Sequence[str], freqCut: float,
 def _learnt(numbers: pd.DataFrame, steps: Sequence[str], bounds: np.ndarray) -> PreProcess:
     """A result with the figures that the steps need. It has as yet no list of their columns."""
     learnt = PreProcess(method={}, dim=np.array(numbers.shape), rangeBounds=bounds)
-    if {"center", "scale", "range"}.intersection(steps):
+    if set(_RESCALING).intersection(steps):
         _refuse_infinite(numbers)
         values = numbers.to_numpy(dtype=float)
         if "center" in steps:
@@ -232,11 +243,10 @@ def _learnt(numbers: pd.DataFrame, steps: Sequence[str], bounds: np.ndarray) -> 
             spreads = np.where(_varies(numbers), _standard_deviations(values), 1.0)
             learnt = replace(learnt, std=pd.Series(spreads, numbers.columns))
         if "range" in steps:
-            varying = numbers.loc[:, _varies(numbers)]
-            learnt = replace(learnt, ranges=marked_as_matrix(pd.DataFrame([varying.min(), varying.max()])))
+            ranges = pd.DataFrame(np.array([numbers.min(), numbers.max()]), columns=numbers.columns)
+            learnt = replace(learnt, ranges=marked_as_matrix(ranges.loc[:, _varies(numbers)]))
     if "medianImpute" in steps:
-        rescaled = pd.DataFrame({name: learnt._prepared(name, numbers[name].to_numpy()) for name in numbers.columns})
-        learnt = replace(learnt, median=_medians(rescaled))
+        learnt = replace(learnt, median=_medians(learnt._prepared(numbers)))
     return learnt
 
 

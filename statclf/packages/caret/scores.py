@@ -10,6 +10,7 @@ from statclf.base.classes import is_factor
 from statclf.base.contingency_table import Table
 from statclf.base.factors import nlevels
 from statclf.base.flags import as_flag
+from statclf.base.shapes import ncol
 from statclf.base.values import cells_of
 from statclf.errors import ArgumentError, StatclfError, quoted
 from statclf.evaluation.class_counts import ClassCounts
@@ -236,7 +237,8 @@ def _predictive_value(counts: ClassCounts, prevalence: float | None) -> float:
 
 def _two_way(data: object, reference: object, chosen: object, role: str, *, drops_missing: bool) -> ClassCounts:
     """The counts of the `chosen` classes together, and then of all the others. `role` is "positive" or "negative"."""
-    if reference is None or isinstance(data, Table):
+    is_table = isinstance(data, Table) or ((ncol(data) or 1) > 1 and pd.api.types.is_scalar(reference))
+    if reference is None or is_table:
         if reference is not None and chosen is not None:
             raise ArgumentError(f"A table needs no reference. Give the other arguments by name, as in {role}=….")
         # R's methods for a table have the class in second place.

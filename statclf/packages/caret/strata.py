@@ -24,16 +24,17 @@ def outcome_of(y: object, name: str = "y") -> Vector:
     """Read the vector whose rows are to be split. A frame is refused, since R would split its columns."""
     if is_frame(as_pandas(y)):
         raise StatclfError(f'{name} must be one column, such as d["y"], and not a data frame.')
-    outcome = as_class_vector(y, name)
+    outcome = as_class_vector([] if y is None else y, name)
     if not len(outcome):
         raise StatclfError(f"{name} has no values.")
     return outcome
 
 
 def refuse_missing(outcome: Vector, given: object, name: str = "y") -> None:
+    """`given` is what the user passed, whose labels name the row."""
     missing = np.asarray(pd.isna(outcome))
     if missing.any():
-        row = row_labels(given)[missing.argmax()]
+        row = row_labels(given if pd.api.types.is_list_like(given) else outcome)[missing.argmax()]
         raise StatclfError(f"{name} is missing in row {row}. Drop the rows that lack it from the data, and then split.")
 
 

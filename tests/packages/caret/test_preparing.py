@@ -29,6 +29,18 @@ def test_new_rows_are_prepared_by_the_figures_of_the_training_rows(gappy):
     pd.testing.assert_frame_equal(gappy, before)
 
 
+def test_repeated_row_labels_and_a_single_record_are_prepared_by_position():
+    frame = pd.DataFrame({"a": [0, 2, 4], "s": list("uvw")}, [7, 7, 3])
+    steps = r.preProcess(frame, "range")
+    pd.testing.assert_frame_equal(r.predict(steps, frame), frame.assign(a=[0, 0.5, 1]))
+    assert r.predict(steps, {"a": 1}).a.tolist() == [0.25]
+
+
+def test_a_class_may_follow_a_table_of_pandas():
+    counts = pd.crosstab(pd.Series(list("aab")), pd.Series(list("abb")))
+    assert r.sensitivity(counts, "b") == 0.5
+
+
 def test_an_array_gives_an_array():
     values = np.array([[1.0, 10], [3, 30], [2, 50]])
     prepared = r.predict(r.preProcess(values, "range"), values)
