@@ -153,7 +153,7 @@ class UsedRows:
         """
         if self.complete is None:
             return {}
-        if self.evaluator.sees_all_rows and not is_large_share(np.count_nonzero(~self.complete), len(self.complete)):
+        if self.evaluator.sees_all_rows and not is_large_share(int((~self.complete).sum()), len(self.complete)):
             return {}  # No warning will need them, and counting would slow a small fit by a tenth.
         computed = self._computed()
         causes: dict[str, np.ndarray] = {}
