@@ -270,6 +270,9 @@ from statclf.base.shapes import ncol as ncol
 from statclf.base.shapes import nrow as nrow
 from statclf.base.shapes import rows as rows
 from statclf.base.shapes import tail as tail
+from statclf.base.slots import set_slot as set_slot
+from statclf.base.slots import slot as slot
+from statclf.base.slots import slotNames as slotNames
 from statclf.base.storage import is_ as is_
 from statclf.base.storage import is_atomic as is_atomic
 from statclf.base.storage import is_double as is_double
@@ -470,15 +473,18 @@ from statclf.models.regression.polr import polr as polr
 from statclf.models.subsets.regsubsets import regsubsets as regsubsets
 from statclf.packages.caret.balancing import downSample as downSample
 from statclf.packages.caret.balancing import upSample as upSample
+from statclf.packages.caret.control import trainControl as trainControl
 from statclf.packages.caret.dependent_rows import createTimeSlices as createTimeSlices
 from statclf.packages.caret.dependent_rows import groupKFold as groupKFold
 from statclf.packages.caret.dummies import dummyVars as dummyVars
 from statclf.packages.caret.filters import findCorrelation as findCorrelation
 from statclf.packages.caret.filters import nearZeroVar as nearZeroVar
+from statclf.packages.caret.importance import varImp as varImp
 from statclf.packages.caret.partitions import createDataPartition as createDataPartition
 from statclf.packages.caret.partitions import createFolds as createFolds
 from statclf.packages.caret.partitions import createMultiFolds as createMultiFolds
 from statclf.packages.caret.partitions import createResample as createResample
+from statclf.packages.caret.performance import getTrainPerf as getTrainPerf
 from statclf.packages.caret.preprocess import preProcess as preProcess
 from statclf.packages.caret.scores import defaultSummary as defaultSummary
 from statclf.packages.caret.scores import MAE as MAE
@@ -489,6 +495,9 @@ from statclf.packages.caret.scores import RMSE as RMSE
 from statclf.packages.caret.scores import sensitivity as sensitivity
 from statclf.packages.caret.scores import specificity as specificity
 from statclf.packages.caret.scores import twoClassSummary as twoClassSummary
+from statclf.packages.caret.train import train as train
+from statclf.packages.rocr.performance import performance as performance
+from statclf.packages.rocr.prediction import prediction as prediction
 from statclf.plots.boundary import plot_boundary as plot_boundary
 from statclf.plots.box_cox import boxcox as boxcox
 from statclf.plots.coefficients import plot_coef as plot_coef
@@ -1754,47 +1763,49 @@ __all__ = [
     "errors_allowed", "exp", "expand_grid", "explvar", "expm1", "extractAIC", "f1", "factor", "factorial",
     "file_exists", "file_path", "filter_", "filter_features", "findCorrelation", "findInterval", "fisher_test",
     "fitted", "fivenum", "floor", "formatC", "format_", "format_pval", "formula", "formula_parts", "ftable", "gamma",
-    "gaussian", "gaussian_classes", "gaussian_mixture", "getOption", "getwd", "gl", "glance", "glm", "glm_nb", "glmnet",
-    "graphics_off", "gray", "gray_colors", "greater", "grep", "grepl", "grid", "groupKFold", "gsub", "hatvalues",
-    "head", "heat_colors", "here", "hidden_output", "hist", "holds", "identical", "if_else", "ifelse", "image",
-    "index1", "inherits", "integers", "interaction", "interaction_plot", "intersect", "inverse_gaussian", "isFALSE",
-    "isTRUE", "is_", "is_atomic", "is_case", "is_character", "is_data_frame", "is_double", "is_factor", "is_finite",
-    "is_function", "is_in", "is_infinite", "is_integer", "is_list", "is_logical", "is_matrix", "is_na", "is_nan",
-    "is_null", "is_numeric", "is_ordered", "is_table", "is_vector", "jitter", "kable", "knn", "knn_cv", "knn_model",
-    "kruskal_test", "ks_test", "lapply", "layout", "lda", "legend", "length", "lengths", "less", "levels", "leveneTest",
-    "lgamma", "linearHypothesis", "lines", "list_", "list_files", "lm", "lm_influence", "load", "load_model", "log",
-    "log10", "log1p", "log2", "logLik", "logb", "logistic_gd", "logistic_loss", "lower_tri", "lowess", "lrtest", "mad",
-    "mahalanobis", "make_names", "mapply", "margin_table", "match", "match_arg", "matched_text", "matlines", "matplot",
-    "matrix", "matrix_product", "max_", "max_col", "mcnemar_test", "mean", "median", "merge", "message", "method_for",
-    "min_", "minus", "mode", "model_frame", "model_matrix", "model_response", "months", "mosaicplot", "mtext",
-    "multiclass_roc", "multinom", "mvrnorm", "na_omit", "naiveBayes", "names", "nchar", "ncol", "ncvTest",
-    "nearZeroVar", "negPredValue", "negative", "negative_binomial", "nlevels", "nobs", "normalizePath", "not_",
-    "not_ported", "nrow", "ns", "numeric", "optim", "optimism", "optimize", "options", "or_", "order", "ordered",
-    "outer", "p_adjust", "pairs", "palette", "par", "paste", "paste0", "pbeta", "pbinom", "pcauchy", "pchisq", "pcr",
-    "pdf", "perceptron", "persp", "pexp", "pf", "pgamma", "pgeom", "phyper", "pie", "plnorm", "plogis", "plot",
-    "plot_boundary", "plot_coef", "plot_effect", "plot_images", "plot_new", "plot_roc", "plsr", "plus", "pmax", "pmin",
-    "pnbinom", "png", "pnorm", "points", "poisson", "polr", "poly", "polygon", "port", "posPredValue", "postResample",
-    "power", "ppois", "pr_curve", "prcomp", "preProcess", "precision", "predict", "prettyNum", "printCoefmat",
-    "printed", "proc_time", "prod", "prop_table", "prop_test", "pseudo_r2", "pt", "punif", "pweibull", "qbeta",
-    "qbinom", "qcauchy", "qchisq", "qda", "qexp", "qf", "qgamma", "qgeom", "qhyper", "qlnorm", "qlogis", "qnbinom",
-    "qnorm", "qpois", "qqline", "qqnorm", "qt", "quantile", "quasibinomial", "quasipoisson", "quit_", "qunif",
-    "quotient", "qweibull", "r_integer", "rainbow", "raising_warnings", "range_", "rank", "rbeta", "rbind",
-    "rbind_data_frame", "rbinom", "rcauchy", "rchisq", "readLines", "readRDS", "read_csv", "read_csv2", "read_delim",
-    "read_delim2", "read_table", "recall", "rect", "reformulate", "regexpr", "regsubsets", "relevel", "remainder",
-    "reorder", "rep", "rep_len", "replace1", "replace_element1", "replace_values", "replicate", "residuals", "rev",
-    "rexp", "rf", "rgamma", "rgb", "rgeom", "rle", "rlnorm", "rlogis", "rnbinom", "rnorm", "roc", "roc_test", "round_",
-    "row", "rowMeans", "rowSums", "row_selector", "rownames", "rows", "rowsum", "rpois", "rprint", "rstandard",
-    "rstudent", "rt", "rug", "runif", "rweibull", "sample", "sample_split", "sapply", "save", "saveRDS", "save_model",
-    "scale", "scale_with_attributes", "sd", "segments", "select_features", "sensitivity", "seq", "seq_Date",
-    "seq_along", "seq_len", "setNames", "set_class", "set_colnames", "set_diag", "set_dim", "set_dimnames",
-    "set_levels", "set_rownames", "set_seed", "setdiff", "setequal", "setwd", "shapiro_test", "sigma", "sigmoid",
-    "sign", "signif", "simulate", "sin", "sinh", "skipped", "softmax", "solve", "sort", "specificity", "split",
-    "sprintf", "sqrt", "stack", "startsWith", "step", "stepAIC", "stop", "stopifnot", "str_", "stripchart", "strrep",
-    "strsplit", "sub", "subset", "substr", "substring", "sum_", "summary", "summary_lm", "svd", "sweep", "t", "t_test",
-    "table", "tabulate", "tail", "tan", "tanh", "tapply", "tcrossprod", "tempdir", "tempfile_", "terms",
-    "terrain_colors", "text", "tidy", "times", "title", "toString", "tolower", "topo_colors", "toupper", "trimws",
-    "trunc", "twoClassSummary", "typeof", "unclass", "unclassed", "unequal", "union", "unique", "unlist", "unname",
-    "upSample", "update", "upper_tri", "validationplot", "values_of", "var", "var_test", "vcov", "vcovCL", "vcovHC",
-    "vector", "vif", "warning", "weekdays", "weighted_mean", "which", "which_max", "which_min", "wilcox_test",
-    "with_unit", "workspace", "writeLines", "write_csv", "write_csv2", "write_table", "xor", "xtabs", "zero_one_loss",
+    "gaussian", "gaussian_classes", "gaussian_mixture", "getOption", "getTrainPerf", "getwd", "gl", "glance", "glm",
+    "glm_nb", "glmnet", "graphics_off", "gray", "gray_colors", "greater", "grep", "grepl", "grid", "groupKFold", "gsub",
+    "hatvalues", "head", "heat_colors", "here", "hidden_output", "hist", "holds", "identical", "if_else", "ifelse",
+    "image", "index1", "inherits", "integers", "interaction", "interaction_plot", "intersect", "inverse_gaussian",
+    "isFALSE", "isTRUE", "is_", "is_atomic", "is_case", "is_character", "is_data_frame", "is_double", "is_factor",
+    "is_finite", "is_function", "is_in", "is_infinite", "is_integer", "is_list", "is_logical", "is_matrix", "is_na",
+    "is_nan", "is_null", "is_numeric", "is_ordered", "is_table", "is_vector", "jitter", "kable", "knn", "knn_cv",
+    "knn_model", "kruskal_test", "ks_test", "lapply", "layout", "lda", "legend", "length", "lengths", "less", "levels",
+    "leveneTest", "lgamma", "linearHypothesis", "lines", "list_", "list_files", "lm", "lm_influence", "load",
+    "load_model", "log", "log10", "log1p", "log2", "logLik", "logb", "logistic_gd", "logistic_loss", "lower_tri",
+    "lowess", "lrtest", "mad", "mahalanobis", "make_names", "mapply", "margin_table", "match", "match_arg",
+    "matched_text", "matlines", "matplot", "matrix", "matrix_product", "max_", "max_col", "mcnemar_test", "mean",
+    "median", "merge", "message", "method_for", "min_", "minus", "mode", "model_frame", "model_matrix",
+    "model_response", "months", "mosaicplot", "mtext", "multiclass_roc", "multinom", "mvrnorm", "na_omit", "naiveBayes",
+    "names", "nchar", "ncol", "ncvTest", "nearZeroVar", "negPredValue", "negative", "negative_binomial", "nlevels",
+    "nobs", "normalizePath", "not_", "not_ported", "nrow", "ns", "numeric", "optim", "optimism", "optimize", "options",
+    "or_", "order", "ordered", "outer", "p_adjust", "pairs", "palette", "par", "paste", "paste0", "pbeta", "pbinom",
+    "pcauchy", "pchisq", "pcr", "pdf", "perceptron", "performance", "persp", "pexp", "pf", "pgamma", "pgeom", "phyper",
+    "pie", "plnorm", "plogis", "plot", "plot_boundary", "plot_coef", "plot_effect", "plot_images", "plot_new",
+    "plot_roc", "plsr", "plus", "pmax", "pmin", "pnbinom", "png", "pnorm", "points", "poisson", "polr", "poly",
+    "polygon", "port", "posPredValue", "postResample", "power", "ppois", "pr_curve", "prcomp", "preProcess",
+    "precision", "predict", "prediction", "prettyNum", "printCoefmat", "printed", "proc_time", "prod", "prop_table",
+    "prop_test", "pseudo_r2", "pt", "punif", "pweibull", "qbeta", "qbinom", "qcauchy", "qchisq", "qda", "qexp", "qf",
+    "qgamma", "qgeom", "qhyper", "qlnorm", "qlogis", "qnbinom", "qnorm", "qpois", "qqline", "qqnorm", "qt", "quantile",
+    "quasibinomial", "quasipoisson", "quit_", "qunif", "quotient", "qweibull", "r_integer", "rainbow",
+    "raising_warnings", "range_", "rank", "rbeta", "rbind", "rbind_data_frame", "rbinom", "rcauchy", "rchisq",
+    "readLines", "readRDS", "read_csv", "read_csv2", "read_delim", "read_delim2", "read_table", "recall", "rect",
+    "reformulate", "regexpr", "regsubsets", "relevel", "remainder", "reorder", "rep", "rep_len", "replace1",
+    "replace_element1", "replace_values", "replicate", "residuals", "rev", "rexp", "rf", "rgamma", "rgb", "rgeom",
+    "rle", "rlnorm", "rlogis", "rnbinom", "rnorm", "roc", "roc_test", "round_", "row", "rowMeans", "rowSums",
+    "row_selector", "rownames", "rows", "rowsum", "rpois", "rprint", "rstandard", "rstudent", "rt", "rug", "runif",
+    "rweibull", "sample", "sample_split", "sapply", "save", "saveRDS", "save_model", "scale", "scale_with_attributes",
+    "sd", "segments", "select_features", "sensitivity", "seq", "seq_Date", "seq_along", "seq_len", "setNames",
+    "set_class", "set_colnames", "set_diag", "set_dim", "set_dimnames", "set_levels", "set_rownames", "set_seed",
+    "set_slot", "setdiff", "setequal", "setwd", "shapiro_test", "sigma", "sigmoid", "sign", "signif", "simulate", "sin",
+    "sinh", "skipped", "slot", "slotNames", "softmax", "solve", "sort", "specificity", "split", "sprintf", "sqrt",
+    "stack", "startsWith", "step", "stepAIC", "stop", "stopifnot", "str_", "stripchart", "strrep", "strsplit", "sub",
+    "subset", "substr", "substring", "sum_", "summary", "summary_lm", "svd", "sweep", "t", "t_test", "table",
+    "tabulate", "tail", "tan", "tanh", "tapply", "tcrossprod", "tempdir", "tempfile_", "terms", "terrain_colors",
+    "text", "tidy", "times", "title", "toString", "tolower", "topo_colors", "toupper", "train", "trainControl",
+    "trimws", "trunc", "twoClassSummary", "typeof", "unclass", "unclassed", "unequal", "union", "unique", "unlist",
+    "unname", "upSample", "update", "upper_tri", "validationplot", "values_of", "var", "varImp", "var_test", "vcov",
+    "vcovCL", "vcovHC", "vector", "vif", "warning", "weekdays", "weighted_mean", "which", "which_max", "which_min",
+    "wilcox_test", "with_unit", "workspace", "writeLines", "write_csv", "write_csv2", "write_table", "xor", "xtabs",
+    "zero_one_loss",
 ]

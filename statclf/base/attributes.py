@@ -8,6 +8,7 @@ from statclf.base.conversions import LEARNT
 from statclf.base.factors import levels
 from statclf.base.names import dimnames, names, rownames
 from statclf.base.shapes import dim, is_flat
+from statclf.base.slots import slots_of
 from statclf.base.text import one_text
 from statclf.base.transforms import centre_and_spread
 from statclf.base.transforms import scale as plain_scale
@@ -32,6 +33,8 @@ _SCALING = "scaling"
 
 
 def _kind_of_attributes(given: Given) -> Kind:
+    if given.first.r_class in ("prediction", "performance"):
+        return Kind("list", printout_differs="R also shows the package of the class.")
     is_whole = given.first.shape in ("result", "list") or given.first.mode == "factor"
     return LIST if is_whole and not given.first.printout_differs else Kind(values_differ=_INCOMPLETE)
 
@@ -42,7 +45,7 @@ _INCOMPLETE = "R may have further attributes here, or list them in another order
 @r_function("base::attributes", returns=_kind_of_attributes)
 def attributes(x: object) -> dict[str, object] | None:
     """A list of the names, dimensions, levels and class that a value has, and of whatever else `attr` finds."""
-    found = {name: _structural(x, name) for name in STRUCTURAL} | _learnt(x)
+    found = slots_of(x) | {name: _structural(x, name) for name in STRUCTURAL} | _learnt(x)
     return {name: value for name, value in found.items() if value is not None} or None
 
 
@@ -58,7 +61,7 @@ def attr(x: object, which: str) -> RValue:
     which = one_text(which, "which")
     if which in STRUCTURAL:
         return _structural(x, which)
-    if which not in (learnt := _learnt(x)):
+    if which not in (learnt := slots_of(x) | _learnt(x)):
         raise UnsupportedError(f"statclf does not keep the attribute '{which}' of this value.")
     return learnt[which]
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from statclf.base.integer_gaps import are_integers_with_gaps
 from statclf.base.shapes import is_one_way
+from statclf.base.slots import HasSlots
 from statclf.base.tibbles import classes_of
 from statclf.base.values import Cells, RValue, as_doubles, cells_of, is_data, is_frame
 from statclf.errors import StatclfError
@@ -15,7 +16,7 @@ from statclf.formulas.formula import Formula
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.results import as_plain, in_r
 from statclf.printing.lists import Classed
-from statclf.rlang.kinds import FLAG, LIST
+from statclf.rlang.kinds import FLAG, LIST, Kind
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given
 
@@ -28,7 +29,12 @@ def _as_r_lists_classes(given: Given) -> dict[str, bool]:
     return {"like_r": True} if may_have_several else {}
 
 
-@r_function("base::class", traits=Trait.IGNORES_NAMES, r_defaults=_as_r_lists_classes)
+def _kind_of_class(given: Given) -> Kind:
+    has_slots = given.first.r_class in ("prediction", "performance")
+    return Kind(printout_differs="R also shows the package of this class." if has_slots else "")
+
+
+@r_function("base::class", returns=_kind_of_class, traits=Trait.IGNORES_NAMES, r_defaults=_as_r_lists_classes)
 def class_(x: object, *, like_r: bool = False) -> RValue:
     """R's name for the kind of a value. A result that R has no counterpart of gives the name of its function.
 
@@ -40,6 +46,8 @@ def class_(x: object, *, like_r: bool = False) -> RValue:
         if len(classes) > 1 and name not in ("", "glm") and not like_r:
             return R_CLASSES.get(name, name)
         return Cells(np.array(classes, dtype=object)).to_result()
+    if isinstance(x, HasSlots):
+        return x._r_class
     if x is None or callable(x) and not is_data(x):
         return "NULL" if x is None else "function"
     if isinstance(x, Classed):
@@ -97,7 +105,7 @@ def is_factor(x: object) -> bool:
 def is_list(x: object) -> bool:
     """Whether R would hold it as a list, as it does a frame and a fit."""
     x = as_plain(x)
-    return _is_kind(x, "list") or not (x is None or is_data(x) or callable(x))
+    return _is_kind(x, "list") or not (x is None or is_data(x) or callable(x) or isinstance(x, HasSlots))
 
 
 @r_function("base::is.data.frame", returns=FLAG)

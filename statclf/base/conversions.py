@@ -115,7 +115,8 @@ def _as_numeric(x: Value, *, units: Value = None, state: State) -> np.ndarray:
 
 
 def _if_text(given: Given) -> Defaults:
-    return {"like_r": True} if given.first.mode in ("text", "any") and given.first.shape != "absent" else {}
+    values = given.first.each_entry or given.first
+    return {"like_r": True} if values.mode in ("text", "any") and values.shape != "absent" else {}
 
 
 def _read_numbers(texts: np.ndarray) -> np.ndarray:

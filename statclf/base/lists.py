@@ -27,6 +27,8 @@ def list_(*values: object, **named: object) -> RValue:
 
 def _unlists_like_r(given: Given) -> Defaults:
     x = given.first
+    if x.each_entry is not None and x.each_entry.is_numeric:
+        return {}
     is_known = x.is_vector or x.is_matrix or x.has_no_other_entry
     return {} if is_known and all(each.mode not in ("any", "factor", "time") for each in x.entries.values()) else LIKE_R
 

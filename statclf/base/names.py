@@ -14,6 +14,7 @@ import pandas as pd
 from statclf.base.contingency_table import Table
 from statclf.base.flags import as_flag
 from statclf.base.row_labels import as_row_names, automatic_labels, without_text_labels
+from statclf.base.slots import HasSlots
 from statclf.base.tibbles import grouping_of, is_tibble, marked
 from statclf.base.values import Cells, RValue, cells_of, entries_of, has_names, is_frame, make_list, name_texts
 from statclf.errors import StatclfError, listing
@@ -68,7 +69,7 @@ def names(x: object, *, like_r: bool = False) -> np.ndarray | None:
         keys = enumerate(zip(x, labels_of(x), strict=True), 1)
         found = ["" if type(key) is int and key == place else label for place, (key, label) in keys]
     else:
-        found = _public_fields(x)
+        found = [] if like_r and isinstance(x, HasSlots) else _public_fields(x)
     return np.array(found, dtype=object) if found else None
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 from statclf.base.classes import class_
 from statclf.base.column_summaries import ColumnSummary
 from statclf.base.integer_gaps import are_integers_with_gaps
+from statclf.base.slots import HasSlots, slots_of
 from statclf.base.tibbles import classes_of, is_tibble
 from statclf.base.values import Cells, as_doubles, cells_of, is_data, is_frame, name_texts
 from statclf.errors import StatclfError
@@ -31,7 +32,7 @@ _LONGEST_TEXT = 128
 
 def _is_abridged(given: Given) -> bool:
     x = given.first
-    if x.r_class == "posterior":
+    if x.r_class in ("posterior", "prediction", "performance"):
         return False
     return (
         x.shape in ("result", "function")
@@ -68,6 +69,9 @@ def _lines(x: object, indent: str, in_frame: bool = False, *, may_abridge: bool 
     if isinstance(held, DataInR) and held.classes == "logLik":
         yield f"Class 'logLik' : {format_number(held.value, 4)} (df={format_number(vars(x)['df'])})"
         return
+    if isinstance(x, HasSlots):
+        yield from _slot_lines(x, indent)
+        return
     r_class = cells_of(class_(x, like_r=True)).texts()[0]
     is_whole = isinstance(held, ListInR) and held.is_data and held.classes == "list"
     x = as_pandas(x)
@@ -95,6 +99,15 @@ def _lines(x: object, indent: str, in_frame: bool = False, *, may_abridge: bool 
         headings = cells.headings or [""] * len(ways)
         for heading, way in zip(headings, ways, strict=True):
             yield f"{indent} ..$ {heading.ljust(max(map(width_of, headings)))}:{next(_lines(way, indent + ' ..'))}"
+
+
+def _slot_lines(x: HasSlots, indent: str) -> Iterator[str]:
+    slots = slots_of(x)
+    yield f"Formal class '{x._r_class}' [package \"{x._r_package}\"] with {len(slots)} slots"
+    for name, value in slots.items():
+        first, *others = _lines(value, f"{indent} .. ..")
+        yield f"{indent} ..@ {name.ljust(max(map(len, slots)))}:{first}"
+        yield from others
 
 
 def _kept_entries(held: ListInR) -> dict[str, object]:
@@ -155,7 +168,7 @@ def _summary(cells: Cells, in_frame: bool, is_outermost: bool) -> str:
         values = first.numbers()[:10]
         known = np.abs(values[np.isfinite(values) & (values != 0)])
         is_short = ((known > 1e-10) & (known < 1e10) & (np.abs(known - signif(known, 3)) <= 9e-16 * known)).all()
-        shown = 10 if is_short else 5
+        shown = 10 if is_short and not np.isinf(values).any() else 5
         texts = _numbers(values[:shown])
     else:
         texts = [_cut_short(text) for text in format_cells(first.values, quote=True)]

@@ -206,11 +206,13 @@ def _is_best(criterion: np.ndarray, method: str, like_r: bool) -> np.ndarray:
 
 
 def _at_thresholds(curve: Roc, thresholds: np.ndarray) -> _Points:
-    """A score that equals a threshold counts as a case."""
     sign = 1 if curve.direction == "<" else -1
-    tn = np.searchsorted(np.sort(sign * curve.controls), sign * thresholds)
-    fn = np.searchsorted(np.sort(sign * curve.cases), sign * thresholds)
-    return _Points(thresholds, tn, len(curve.cases) - fn)
+    return _Points(thresholds, *counts_at(sign * curve.controls, sign * curve.cases, sign * thresholds))
+
+
+def counts_at(controls: np.ndarray, cases: np.ndarray, thresholds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The true negatives and the true positives, where a score that reaches the threshold means a case."""
+    return np.searchsorted(np.sort(controls), thresholds), len(cases) - np.searchsorted(np.sort(cases), thresholds)
 
 
 def _interpolated(curve: Roc, values: np.ndarray, figure: str, like_r: bool) -> _Points:

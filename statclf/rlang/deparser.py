@@ -83,6 +83,9 @@ class _Deparser:
                 self.write(operand)
             case Chain():
                 self._write_chain(node)
+            case Invocation("@", ((None, target), (None, Constant(str() as name)))):
+                self.write(target)
+                self.line += f"@{quoted_name(name)}"
             case Invocation(function, arguments):
                 self._write_arguments(f"{function}(", arguments, ")")
             case Subscript(target, arguments, is_double):

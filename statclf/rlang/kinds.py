@@ -277,6 +277,10 @@ def constant_kind(value: float | str | bool) -> Kind:
     return Kind("scalar", "number", True, storage, value % 1 == 0, value, value, value=value, is_tally=value == 0)
 
 
+def list_of(each: Kind) -> Kind:
+    return Kind("list", each_entry=each)
+
+
 def result(r_class: str, **fields: Kind) -> Kind:
     """Of a fit or another result. `fields` are those that Python holds as plain attributes, under Python's names."""
     return Kind("result", r_class=r_class, entries=fields)

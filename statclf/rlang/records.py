@@ -210,5 +210,6 @@ def load_base_records() -> None:
     for package in ("base", "models", "inference", "evaluation", "selection", "reports", "plots", "saving"):
         load(f"statclf.{package}")
     load("statclf.packages.caret")
+    load("statclf.packages.rocr")
     for module in ("generics", "printing.rprint", "rlang.sequences", "porting.verbs"):
         importlib.import_module(f"statclf.{module}")

@@ -331,7 +331,7 @@ class _ScriptParser(Parser):
             case "$":
                 return self.member(target)
             case "@":
-                return Invocation("slot", ((None, target), (None, Constant(self.member(target).name))))
+                return Invocation("@", ((None, target), (None, Constant(self.member(target).name))))
             case "(":
                 return Application(target, self.arguments(self.take(), depth))
         return self.indexed(target, depth)

@@ -109,6 +109,11 @@ class Pen:
             sizes=cycled(self.sizes, rows),
         )
 
+    def for_line(self, index: int) -> "Pen":
+        """The styles of one line among several, and of its points."""
+        own = self.for_rows(np.array([index]))
+        return replace(own, dashes=(self.line(index)["linestyle"],), widths=cycled(self.widths, np.array([index])))
+
     def line(self, index: int = 0) -> LineLook:
         """matplotlib's arguments for one line among several."""
         return {

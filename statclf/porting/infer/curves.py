@@ -1,7 +1,9 @@
-"""Calls of pROC, in which one function may both make a curve and draw it. In a port those are two calls."""
+"""The curves of pROC and ROCR. One function of pROC may both make a curve and draw it, which in a port is two calls."""
 
 from dataclasses import replace
 
+from statclf.packages.rocr.plots import PerformanceOptions
+from statclf.plots.graphics.panel import PlotOptions
 from statclf.plots.roc import RocOptions
 from statclf.porting.chunk_options import truth_of
 from statclf.porting.infer.calls import LibraryCall, Translation, r_translation
@@ -19,7 +21,7 @@ _OF_PICTURE = ("plot", "mar", "mgp", "print.", "identity", "grid", "auc.polygon"
 _OTHER_CALL = "R's call also lists the arguments for the picture."
 
 
-def first_kind(node: Call, scope: Scope) -> Kind:
+def _first_kind(node: Call, scope: Scope) -> Kind:
     """The kind of what a call of `plot` or `lines` draws."""
     first = dict(node.arguments).get("x") or next((each for name, each in node.arguments if name is None), DOTS)
     return UNKNOWN if first in (DOTS, EMPTY) or written_formula(first, scope) else scope.early(first)
@@ -123,22 +125,34 @@ def _added_curve(node: Call, scope: Scope) -> Value:
 
 @around("graphics::lines")
 def _lines(node: Call, scope: Scope, usual: Translation) -> Value:
-    return _added_curve(node, scope) if first_kind(node, scope).r_class == "roc" else usual(node, scope)
+    return _added_curve(node, scope) if _first_kind(node, scope).r_class == "roc" else usual(node, scope)
 
 
 @around("base::plot")
 def _plot(node: Call, scope: Scope, usual: Translation) -> Value:
-    """A script's legend and colours suppose pROC's look, which `plot` gives only with `like_r`."""
+    """The pictures of pROC and of ROCR take further arguments than `plot`'s record lists."""
     called = scope.script.outline.called | scope.script.outline.names
     if called.isdisjoint(("roc", "plot.roc", "performance")):
         return usual(node, scope)
-    kind = first_kind(node, scope)
+    kind = _first_kind(node, scope)
     if kind.r_class == "roc":
         return _drawn_curve(node, scope)
-    picture = usual(node, scope)
-    if kind.shape != "any" or not isinstance(picture, Apply):
+    is_performance = kind.r_class == "performance"
+    if not is_performance and kind.shape != "any":
+        return usual(node, scope)
+    options = {*PerformanceOptions.__annotations__, *(() if is_performance else RocOptions.__annotations__)}
+    options -= {*PlotOptions.__annotations__, "add", "type"}
+    own = {parameter_for(name): each for name, each in node.arguments if name and parameter_for(name) in options}
+    others = tuple(each for each in node.arguments if parameter_for(each[0] or "") not in own)
+    picture = usual(replace(node, arguments=others), scope)
+    if not isinstance(picture, Apply):
         return picture
-    return replace(picture, named=tuple((dict(picture.named) | {"like_r": literal(True)}).items()))
+    named = {name: value for name, value in picture.named if name != "like_r"}
+    named |= {name: scope.infer(each) for name, each in own.items()}
+    # What is not known may be a curve, whose legend in the script supposes pROC's look. Dots may hold any style.
+    if not is_performance or scope.effects.unused is not node or (None, DOTS) in node.arguments:
+        named["like_r"] = literal(True)
+    return replace(picture, named=tuple(named.items()))
 
 
 @r_translation("pROC::ci")

@@ -102,7 +102,8 @@ def _has_computed_predictor(origin: Origin, binding: LibraryCall) -> bool:
     env = binding.extra.get("env")
     if not isinstance(formula, Chain) or not isinstance(env, Mapped):
         return False
-    calls = (part for part in parts(formula.rest[0][1]) if isinstance(part, Invocation) and can_deparse(part))
+    terms = (part for part in parts(formula.rest[0][1]) if can_deparse(part))
+    calls = (term for term in terms if any(isinstance(part, Invocation) for part in parts(term)))
     return any(deparse(each) in dict(env.entries) for each in calls)
 
 

@@ -9,6 +9,7 @@ from statclf.porting.infer import (  # noqa: F401
     loops,
     models,
     replacements,
+    slots,
     subscripts,
     translations,
 )

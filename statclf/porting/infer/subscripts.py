@@ -163,7 +163,7 @@ def _part(target: Value, indices: list[Index], is_double: bool, need: Need, scop
             # Only a list with no names has a known length.
             is_there = is_double and index.kind.is_position and kind.size is not None
             entry = kind.each_entry if is_double and index.kind.shape == "scalar" and Need.NULL not in need else None
-            return by_position(target, index.key()) if is_there else None, entry or UNKNOWN
+            return by_position(target, index.key(), kind=entry or UNKNOWN) if is_there else None, entry or UNKNOWN
         case [rows, columns] if kind.shape == "rows" and rows.is_all and columns.kind.is_position:
             # Row numbers that take two subscripts are a matrix, with a column for each sample.
             return Item(target, (Slice(), columns.key()), kind=kind.values("rows")), UNKNOWN
