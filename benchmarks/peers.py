@@ -21,7 +21,7 @@ from harness import (
     size,
 )
 
-from statclf import binomial, cv_glm, glm, knn, lda, summary
+from statclf import binomial, cv_glm, glm, knn, knn_model, lda, summary, tune
 
 
 def printed(result):
@@ -147,6 +147,23 @@ def neighbours(training, test, columns, target):
     yield f"`knn`, {training:,} and {test:,} rows, {columns} dimensions", "scikit-learn", target, ours, theirs
 
 
+def tuning(rows, columns):
+    from sklearn.model_selection import GridSearchCV, PredefinedSplit
+    from sklearn.neighbors import KNeighborsClassifier
+
+    x, y = logistic_data(rows, columns)
+    data = frame(x, np.where(y, "yes", "no"))
+    ks = list(range(1, 60, 2))  # An odd number of voters has no tie to break.
+    folds = np.arange(rows) % 10
+    ours = measure(lambda: printed(tune(knn_model("y ~ .", data), k=ks, folds=folds)))
+    theirs = measure(
+        lambda: GridSearchCV(KNeighborsClassifier(), {"n_neighbors": ks}, cv=PredefinedSplit(folds)).fit(x, y)
+    )
+    # As in R, a row that nearly ties with the k-th neighbour votes too, which changes a few predictions.
+    require_close("accuracies", 1 - ours.answer.results["mean"], theirs.answer.cv_results_["mean_test_score"], 0.01)
+    yield f"`tune` of `knn_model`, 30 values on 10 folds, {rows:,} × {columns}", "`GridSearchCV`", 5, ours, theirs
+
+
 def leave_one_out():
     data = frame(*logistic_data(1_000, 6))
     ours = measure(lambda: cv_glm(data, glm("y ~ .", binomial, data)).delta)
@@ -164,6 +181,8 @@ ROWS = {
     "lda": discriminant,
     "knn4": partial(neighbours, 200_000, 50_000, 4, 2),
     "knn100": partial(neighbours, 50_000, 5_000, 100, 1),
+    "tune": partial(tuning, 300, 4),
+    "tune-large": partial(tuning, 10_000, 20),
     "loo": leave_one_out,
 }
 

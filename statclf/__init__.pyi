@@ -113,6 +113,7 @@ from .saving.files import load_model, save_model
 from .selection.cross_validated import select_features
 from .selection.filters import filter_features
 from .selection.stepwise import step
+from .selection.tuning import tune
 
 __version__: str
 
@@ -270,6 +271,7 @@ __all__ = [
     "tail",
     "terms",
     "tidy",
+    "tune",
     "update",
     "validationplot",
     "vcov",

@@ -25,6 +25,7 @@ from statclf.inputs.caller import caller_name
 from statclf.inputs.frames import column_names
 from statclf.inputs.results import GivesDataFrames, ListInR, in_r
 from statclf.models.core.fit import Fit
+from statclf.models.core.interface import HoldsFit
 from statclf.models.core.likelihood import LogLik
 from statclf.models.core.record import TERMS, Record
 from statclf.printing.cells import counts_from_zero
@@ -43,7 +44,8 @@ def _apply(verb: str, fit: Any, /, *args: Any, **kwargs: Any) -> Any:
     """Call the method, or read the field where R has one of the verb's name."""
     if not isinstance(fit, Record | LogLik) or not (hasattr(type(fit), verb) or verb in vars(fit)):
         kind = f"the result of {fit.call.name}()" if isinstance(fit, Fit) else f"a {type(fit).__name__}"
-        raise StatclfError(f"{verb}() does not apply to {kind}.")
+        cure = " Give it the chosen model, which is the result's .fit." if isinstance(fit, HoldsFit) else ""
+        raise StatclfError(f"{verb}() does not apply to {kind}.{cure}")
     found = getattr(fit, verb)
     method: Callable[..., Any] = found if inspect.ismethod(found) else lambda: found
     try:

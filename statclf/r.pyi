@@ -555,6 +555,7 @@ from statclf.selection.cross_validated import select_features as select_features
 from statclf.selection.filters import filter_features as filter_features
 from statclf.selection.stepwise import step as step
 from statclf.selection.stepwise import stepAIC as stepAIC
+from statclf.selection.tuning import tune as tune
 
 NA: float
 NaN: float
@@ -1706,10 +1707,10 @@ def plot(x: object, *args: object, like_r: bool = False, **kwargs: object) -> An
     or else on the next panel of `par` or a new figure.
 
     Of results, it gives the diagnostics of `lm` and `glm`, the discriminants of `lda`, a `gaussian_mixture`, the
-    paths of `glmnet`, the error curves of `cv_glmnet`, `cross_validate`, `regsubsets` and `select_features`, the curve
-    of `roc`, `pr_curve` and `calibration`, the progress of `logistic_gd` and `perceptron`, the variances of `prcomp`,
-    the scores of `filter_features`, and the cells of a table or a `confusionMatrix`. A dict of curves of one kind gives
-    one picture, with a legend of the keys. The manual's page on plots lists the arguments for each kind of result.
+    paths of `glmnet`, the error curves of `cv_glmnet`, `cross_validate`, `tune`, `regsubsets` and `select_features`,
+    the curve of `roc`, `pr_curve` and `calibration`, the progress of `logistic_gd` and `perceptron`, the variances of
+    `prcomp`, the scores of `filter_features`, and the cells of a table or a `confusionMatrix`. A dict of curves of one
+    kind gives one picture, with a legend of the keys. The manual's page on plots lists each result's arguments.
 
     With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
 
@@ -1803,9 +1804,9 @@ __all__ = [
     "subset", "substr", "substring", "sum_", "summary", "summary_lm", "svd", "sweep", "t", "t_test", "table",
     "tabulate", "tail", "tan", "tanh", "tapply", "tcrossprod", "tempdir", "tempfile_", "terms", "terrain_colors",
     "text", "tidy", "times", "title", "toString", "tolower", "topo_colors", "toupper", "train", "trainControl",
-    "trimws", "trunc", "twoClassSummary", "typeof", "unclass", "unclassed", "unequal", "union", "unique", "unlist",
-    "unname", "upSample", "update", "upper_tri", "validationplot", "values_of", "var", "varImp", "var_test", "vcov",
-    "vcovCL", "vcovHC", "vector", "vif", "warning", "weekdays", "weighted_mean", "which", "which_max", "which_min",
-    "wilcox_test", "with_unit", "workspace", "writeLines", "write_csv", "write_csv2", "write_table", "xor", "xtabs",
-    "zero_one_loss",
+    "trimws", "trunc", "tune", "twoClassSummary", "typeof", "unclass", "unclassed", "unequal", "union", "unique",
+    "unlist", "unname", "upSample", "update", "upper_tri", "validationplot", "values_of", "var", "varImp", "var_test",
+    "vcov", "vcovCL", "vcovHC", "vector", "vif", "warning", "weekdays", "weighted_mean", "which", "which_max",
+    "which_min", "wilcox_test", "with_unit", "workspace", "writeLines", "write_csv", "write_csv2", "write_table", "xor",
+    "xtabs", "zero_one_loss",
 ]

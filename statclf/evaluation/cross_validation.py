@@ -17,7 +17,7 @@ import numpy as np
 
 from statclf.arguments import public_function
 from statclf.errors import StatclfError, listing
-from statclf.evaluation.folds import DEFAULT_FOLDS, make_folds
+from statclf.evaluation.folds import DEFAULT_FOLDS, folds_by_default, make_folds
 from statclf.evaluation.given_folds import GivenFolds
 from statclf.evaluation.metrics import Metric, as_metrics, is_better_high
 from statclf.evaluation.refits import Refits
@@ -26,6 +26,7 @@ from statclf.evaluation.validation_results import Comparison, CrossValidation, v
 from statclf.inputs.accepted import Scalar, VectorLike
 from statclf.inputs.vectors import as_number
 from statclf.models.core.fit import Fit
+from statclf.models.core.interface import HoldsFit
 from statclf.models.core.record import Replayable
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.progress import progress
@@ -40,7 +41,7 @@ MetricLike: TypeAlias = str | Callable[..., object]
 
 @overload
 def cross_validate(
-    fit: Fit,
+    fit: Fit | HoldsFit,
     K: float | str = DEFAULT_FOLDS,
     metric: MetricLike | Sequence[MetricLike] | None = None,
     stratify: bool | str | VectorLike = False,
@@ -56,7 +57,7 @@ def cross_validate(
 ) -> CrossValidation: ...
 @overload
 def cross_validate(
-    fit: Mapping[Label, Fit],
+    fit: Mapping[Label, Fit | HoldsFit],
     K: float | str = DEFAULT_FOLDS,
     metric: MetricLike | Sequence[MetricLike] | None = None,
     stratify: bool | str | VectorLike = False,
@@ -72,7 +73,7 @@ def cross_validate(
 ) -> Comparison: ...
 @public_function
 def cross_validate(
-    fit: Fit | Mapping[Label, Fit],
+    fit: Fit | HoldsFit | Mapping[Label, Fit | HoldsFit],
     K: float | str = DEFAULT_FOLDS,
     metric: MetricLike | Sequence[MetricLike] | None = None,
     stratify: bool | str | VectorLike = False,
@@ -102,8 +103,8 @@ def cross_validate(
 
     `select` chooses the variables inside each training fold. It is a result of `filter_features`, which is computed
     again there, or a function from the fold's fit to a fit or a formula, such as `lambda f: step(f, trace=0)`. In a
-    comparison it may be a dict, for some of the fits. A fit from `step` or `select_features` needs none: its search is
-    done again in each fold.
+    comparison it may be a dict, for some of the fits. A fit from `step` or `select_features`, or a result of `tune`,
+    needs none: its search is done again in each fold.
 
     The result has each fold's `scores`, their `mean` and `se`, and each row's `truth` and held-out `predictions`,
     `probabilities` and `folds`. `roc`, `confusionMatrix`, `calibration`, `augment` and `plot` take it. For a dict of
@@ -131,6 +132,7 @@ def cross_validate(
     # Fits may label the same classes differently, so each has its own metrics.
     metrics = {name: as_metrics(metric, classes_of(refits), positive, type) for name, refits in refits_by_name.items()}
     cutoff = None if cutoff is None else as_number(cutoff, "cutoff", 0, 1)
+    folds, groups = folds_by_default(refits_by_name.values(), K, stratify, repeats, folds, groups)
     to_split = refits_to_split(refits_by_name) if groups is None and folds is None else first
     splits = make_folds(to_split, K, stratify, repeats, folds, groups)
     check_metrics(metrics, refits_by_name, splits)

@@ -7,7 +7,7 @@ The argument `select` of `cross_validate` is either a function of the fold's fit
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 import pandas as pd
@@ -23,6 +23,7 @@ from statclf.inputs.vectors import as_numbers
 from statclf.models.core.fit import Fit
 from statclf.models.core.interface import design_of, replay_of
 from statclf.models.core.record import Replayable
+from statclf.models.core.replay import Replay
 from statclf.rlang.deparser import deparse
 from statclf.rlang.tree import names_in
 
@@ -54,13 +55,7 @@ def _by_function(select: Callable[[Fit], object], refits: Refits) -> Selector:
 
 def _by_repeating(selection: Replayable, refits: Refits) -> Selector:
     """Run the selection's call again in each fold."""
-    call = replay_of(selection)
-    # A selection has its rows from its own data, or else from the fit that it started with, which must be refitted.
-    fits = {name: replay_of(value) for name, value in call.arguments.items() if isinstance(value, Fit)}
-    if "data" in call.arguments:
-        fits = {}
-    sources_of_rows = list(fits.values()) if fits else [call]
-    for source in sources_of_rows:
+    for source in _calls_of_fits(selection).values() or [replay_of(selection)]:
         if source.size != refits.replay.size:
             raise StatclfError(
                 f"select was computed on data of {source.size} rows, and the fit on {refits.replay.size}. "
@@ -69,11 +64,44 @@ def _by_repeating(selection: Replayable, refits: Refits) -> Selector:
 
     @in_a_fold()
     def selected(rows: np.ndarray) -> tuple[Refits, Fit]:
-        positions = refits.positions[rows]
-        changes = {name: call_on_rows(each, positions).run() for name, each in fits.items()}
-        return _refitted(call_on_rows(call, positions).changed(**changes).run(), refits, rows)
+        return _refitted(selection_on_rows(selection, refits.positions[rows]), refits, rows)
 
     return selected
+
+
+def selection_on_rows(selection: Replayable, positions: np.ndarray) -> Replayable:
+    """The result of the selection's call on only these rows of its data."""
+    fits = {name: call_on_rows(each, positions).run() for name, each in _calls_of_fits(selection).items()}
+    return call_on_rows(replay_of(selection), positions).changed(**fits).run()
+
+
+def _calls_of_fits(selection: Replayable) -> dict[str, Replay]:
+    """A selection has its rows from its own data, or else from the fit that it started with, which must be refitted."""
+    given = replay_of(selection).arguments
+    return {} if "data" in given else {name: replay_of(each) for name, each in given.items() if isinstance(each, Fit)}
+
+
+def selected_on_all_rows(select: object, fit: Fit) -> Fit:
+    """The model that `select` chooses when it is given all the rows of the fit."""
+    if callable(select):
+        result = select(fit)
+        model = result if is_supervised(result) else getattr(result, "fit", None)
+        if is_supervised(model):
+            return model
+    refits = Refits.of(fit, "select", every_column=True, meaning="sampling")
+    every_row = np.arange(len(refits))
+    if not callable(select):
+        result = selection_on_rows(cast(Replayable, select), refits.positions)
+    chosen, _ = _refitted(result, refits, every_row)
+    if chosen.formula is None:
+        if not isinstance(chosen.replay.arguments["x"], pd.DataFrame | BagOfWords):
+            raise StatclfError(
+                "The columns of x have no names, by which the chosen model could find its own in new data. Give x as "
+                "a data frame, to the fit and to the selection."
+            )
+        return chosen.replay.run()
+    formula = two_sided(fit.terms.response, sides(chosen.formula)[1])
+    return refits.training.refitted(formula, refits.training.rows)
 
 
 def _model_of(result: Any, refits: Refits, rows: np.ndarray) -> tuple[Refits, Fit]:

@@ -5,7 +5,7 @@ split, and has their responses in `truth`. To *stratify* is to spread each set o
 class) evenly over the folds, whereas the rows of a *group* all stay in one fold.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from enum import Enum
 from typing import Any
@@ -62,6 +62,35 @@ def make_folds(
     if folds is not None:
         _refuse_parted_groups(splits, group_of_row, refits)
     return [replace(split, groups=group_of_row) for split in splits]
+
+
+def folds_by_default(
+    searched: Iterable[Refits], K: float | str, stratify: Any, repeats: float, folds: Any, groups: Any
+) -> tuple[Any, Any]:
+    """The arguments `folds` and `groups`. If the user has asked for no kind of folds, a search's own splitter serves.
+
+    A model that was chosen on folds in the order of time must not by default be scored on folds that ignore it.
+    """
+    if folds is not None or groups is not None or K != DEFAULT_FOLDS or _is_stratified(stratify) or repeats != 1:
+        return folds, groups
+    for refits in searched:
+        own = None if refits.search is None else refits.search.own_folds
+        if is_splitter(own):
+            return own, refits.groups
+        if own is not None:
+            raise StatclfError(
+                "This model was chosen on (train, test) pairs, so random folds might train on the future. Give folds= "
+                "the pairs to score it on, whose training rows must hold some of those pairs; or choose it with a "
+                "splitter, such as TimeSeriesSplit."
+            )
+    return None, None
+
+
+def folds_to_remember(splits: list[Split], folds: Any) -> object:
+    """What a search with these splits keeps for `folds_by_default`. Ordinary K folds need nothing."""
+    if all(split.is_k_fold for split in splits):
+        return None
+    return folds if is_splitter(folds) else "pairs"
 
 
 def _is_stratified(stratify: Any) -> bool:

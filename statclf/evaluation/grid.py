@@ -18,7 +18,7 @@ from statclf.errors import StatclfError, holding_warnings
 from statclf.evaluation.fold_selection import Selector, selector
 from statclf.evaluation.held_out import checked_cutoff, cut_at, held_out, place_of, predictions_of_means
 from statclf.evaluation.paths import Path, paths_of
-from statclf.evaluation.refits import Predictions, Refits
+from statclf.evaluation.refits import Predictions, Refits, arguments_on_rows, places_among
 from statclf.evaluation.repeated_warnings import RepeatedWarnings
 from statclf.evaluation.splits import Split
 from statclf.formulas.formula import sides, two_sided
@@ -55,6 +55,21 @@ def setting_text(setting: Setting) -> str:
     return ", ".join(f"{name} = {value_text(value)}" for name, value in setting.items())
 
 
+def setting_for_rows(setting: Setting, positions: np.ndarray) -> Setting:
+    """The setting for a refit to these rows of the data, whose vectors such as `weights` have only those rows."""
+    changes = arguments_on_rows(setting, positions)
+    if setting.get("formula") is not None:
+        # All candidates share their response. In a refit, one such as scale(y) has become a column of the data.
+        changes["formula"] = two_sided(None, sides(setting["formula"])[1])
+    return {**setting, **changes}
+
+
+def changed_arguments(fit: Fit, setting: Setting) -> list[str]:
+    """The names of the model's arguments to which the setting gives values."""
+    [batch] = _batches_of(fit, [setting], shares_paths=False)
+    return list(batch.changes)
+
+
 @internal_dataclass(eq=False)
 class _Batch:
     """Candidates that share one fit in each fold."""
@@ -80,6 +95,11 @@ class _Batch:
         changes = self.changes
         shared = fit.update(**changes) if changes else fit
         return self.path.chosen(shared, self.path.furthest(self.values)) if self.path else shared
+
+    def fitted_in_fold(self, origins: np.ndarray, fit: Fit) -> Fit:
+        """The same for a fit to some of the rows, of which all have these `origins`."""
+        rows = places_among(origins, training_of(fit).replay.origins_of_rows)
+        return replace(self, shared=setting_for_rows(self.shared, rows)).fitted(fit)
 
 
 def _batches_of(fit: Fit, settings: Sequence[Setting], *, shares_paths: bool) -> list[_Batch]:
@@ -173,8 +193,11 @@ class Grid:
                 shared = batch.fitted(self.fit)
             except StatclfError as error:
                 raise type(error)(f"For {batch.name}: {error}") from None
-        if training_of(self.fit).search is not None:
-            shared = as_found_by(shared, self.fit, partial(_with_same_response, batch))
+        training = training_of(self.fit)
+        if training.search is not None:
+            # Each fold first repeats the search that found the fit, and then makes the batch's changes to its result.
+            stage = partial(batch.fitted_in_fold, training.replay.origins_of_rows)
+            shared = as_found_by(shared, self.fit, stage, changed=list(batch.changes))
         return Refits.of(shared, self.verb, every_column=self.select is not None, meaning=self.meaning)
 
     def _check_size(self, repeats: int) -> None:
@@ -254,7 +277,7 @@ def _means_in_split(
     for fold, rows, training in split.folds(needs_fit):
         with repeated.within(f"fold {fold}{place}"):
             chosen, model = select(training) if select else (refits, refits.fitted_to(training))
-            frame = chosen._new_rows(model, rows)
+            frame = chosen.new_rows(model, rows)
             own = batch.path.means(model, frame, batch.values)
         padded, _ = frame.padded(_for_all_groups(own, _groups_of(model), groups).swapaxes(0, 1))
         means[:, rows] = padded.swapaxes(0, 1)
@@ -278,11 +301,3 @@ def _for_all_groups(means: np.ndarray, own_groups: list[str] | None, groups: lis
     probabilities = np.zeros((*means.shape[:2], len(groups)))
     probabilities[..., pd.Index(groups).get_indexer(own_groups)] = means
     return probabilities
-
-
-def _with_same_response(batch: _Batch, fit: Fit) -> Fit:
-    """Fit the batch's model in a fold, where a response such as scale(y) has become a column of the data."""
-    shared = dict(batch.shared)
-    if "formula" in shared:
-        shared["formula"] = two_sided(None, sides(shared["formula"])[1])
-    return replace(batch, shared=shared).fitted(fit)

@@ -21,6 +21,7 @@ from statclf.inputs.accepted import Scalar, VectorLike
 from statclf.inputs.vectors import as_count
 from statclf.internal import frozen_dataclass
 from statclf.models.core.fit import Fit
+from statclf.models.core.interface import HoldsFit
 from statclf.models.core.record import Record
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.progress import progress
@@ -55,7 +56,7 @@ class Optimism(Record):
 
 @public_function
 def optimism(
-    fit: Fit,
+    fit: Fit | HoldsFit,
     metric: MetricLike | Sequence[MetricLike] | None = None,
     R: float = 200,
     *,

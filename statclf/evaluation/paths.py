@@ -77,7 +77,7 @@ class _Neighbours(Path):
 
 class _Lambdas(Path):
     def serves(self, value: Any) -> bool:
-        return isinstance(value, numbers.Real) and 0 <= float(value) < np.inf
+        return isinstance(value, numbers.Real)
 
     def furthest(self, values: Values) -> float:
         return min(values)

@@ -9,7 +9,7 @@ A call may know of *groups* of rows that no fold may part, such as the visits of
 groups of its rows, so that a search within it, such as the choice of a lasso's lambda, keeps them whole too.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
@@ -33,6 +33,7 @@ from statclf.models.core.fit import Fit, new_rows_of, training_of
 from statclf.models.core.interface import (
     SomeFit,
     design_of,
+    fit_of,
     has_level,
     kind_of_result,
     level_of,
@@ -41,7 +42,8 @@ from statclf.models.core.interface import (
 )
 from statclf.models.core.levels import GivesMeans, Predicts
 from statclf.models.core.replay import Replay
-from statclf.models.core.training import TermSearch, Training
+from statclf.models.core.search import Search
+from statclf.models.core.training import Training
 from statclf.models.regression.family_estimate import Regression
 from statclf.rlang.deparser import deparse
 from statclf.rlang.evaluator import Evaluator
@@ -66,17 +68,36 @@ def _names_columns(argument: object) -> bool:
 
 def call_on_rows(replay: Replay, positions: np.ndarray) -> Replay:
     """The same call on only these rows of its data. If a position repeats, the copies of its row are one group."""
-    changes: dict[str, Any] = {}
-    for name, value in replay.arguments.items():
-        # Text is an expression, which follows the data by itself, and a fit has no rows to take.
-        if name in _PER_ROW and not isinstance(value, str | Fit):
-            changes[name] = take_rows(as_data(value, "data") if name == "data" else value, positions)
+    changes = arguments_on_rows(replay.arguments, positions)
     if "subset" in replay.arguments:
         changes["subset"] = None  # The positions already allow for it.
     groups = _groups_at(replay, positions)
     if groups is not None and "foldid" in replay.parameters and "groups" not in replay.arguments:
         changes |= _changes_to_keep_whole(groups, changes.get("foldid"))
-    return replace(replay.changed(**changes), groups=groups)
+    origins = positions if replay.origins is None else replay.origins[positions]
+    return replace(replay.changed(**changes), groups=groups, origins=origins)
+
+
+def arguments_on_rows(arguments: Mapping[str, Any], positions: np.ndarray) -> dict[str, Any]:
+    """Those of a model's arguments that have an entry for each row, with only the entries at these positions."""
+    taken = {}
+    for name, value in arguments.items():
+        # Text is an expression, which follows the data by itself, and a fit has no rows to take.
+        if name in _PER_ROW and not isinstance(value, str | Fit | None):
+            taken[name] = take_rows(as_data(value, "data") if name == "data" else value, positions)
+    return taken
+
+
+def places_among(known: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """Where each of the `wanted` row numbers first stands among those that an earlier search has `known`."""
+    order = np.argsort(known, kind="stable")
+    places = order[np.searchsorted(known, wanted, sorter=order).clip(max=len(known) - 1)]
+    if not np.array_equal(known[places], wanted):
+        raise StatclfError(
+            "The chosen model has rows that its tuning did not use, so the tuning cannot be done again on them. Drop "
+            "or impute the rows that have missing values before you tune."
+        )
+    return places
 
 
 def _groups_at(replay: Replay, positions: np.ndarray) -> np.ndarray | None:
@@ -124,7 +145,7 @@ class Refits:
     truth: pd.Series  # numbers, or classes with every level of the fit
     replay: Replay  # the call on all the data, as `_call_for_any_rows` gives it
     formula: str | None = None  # a formula that is used in place of the fit's
-    search: TermSearch | None = None  # the search, such as `step`, that chose the terms; each refit repeats it
+    search: Search | None = None  # the search, such as `step` or `tune`, that chose the model; each refit repeats it
 
     @classmethod
     def of(cls, fit: object, verb: str, *, every_column: bool = False, meaning: str | None = None) -> "Refits":
@@ -135,6 +156,7 @@ class Refits:
         are refused, since a fold would hold out all the cases of a row together.
         """
         check_meaning(meaning, verb)
+        fit = fit_of(fit)
         if not is_supervised(fit):
             raise StatclfError(f"{verb} needs a fit that predicts a response for new rows, not {kind_of_result(fit)}.")
         estimate = level_of(one_model(fit), Predicts, verb)
@@ -235,16 +257,23 @@ class Refits:
 
     @in_a_fold()
     def fitted_to(self, rows: np.ndarray) -> Fit:
-        """Fit the model to these rows. If a search chose its terms, the search is run again from its first model."""
+        """Fit the model to these rows. If a search chose it, the search is run again from its first model."""
         if self.has_classes:
             self._refuse_one_class(rows)
-        replay = call_on_rows(self.replay, self.positions[rows])
+        first = call_on_rows(self._first_call, self.positions[rows]).run()
+        return first if self.search is None else self.search.run(first)
+
+    @cached_property
+    def _first_call(self) -> Replay:
+        """The call that each refit starts with: that of the fit, or of the model from which a search came to it."""
         if self.search is None:
-            return replay.run()
-        changes = self.training.changes_for(_with_right_side(replay.arguments["formula"], self.search.formula))
+            return self.replay
+        changes: dict[str, Any] = {}
+        if self.search.formula is not None:
+            changes = self.training.changes_for(_with_right_side(self.replay.arguments["formula"], self.search.formula))
         if self.search.contrasts is not None:
             changes["contrasts"] = self.search.contrasts
-        return self.search.run(replay.changed(**changes).run())
+        return self.replay.changed(**changes | dict(self.search.arguments))
 
     def _refuse_one_class(self, rows: np.ndarray) -> None:
         """Refuse training rows that are all of one class, although the data has more."""
@@ -261,7 +290,7 @@ class Refits:
         """Predict these rows by `fit`, which is usually one that `fitted_to` has made without them."""
         model = one_model(fit)
         estimate = level_of(model, Predicts, "cross_validate")
-        frame = self._new_rows(model, rows)
+        frame = self.new_rows(model, rows)
 
         def padded(values: np.ndarray) -> np.ndarray:
             """Put NaN in the places of the rows that the frame has left out as unpredictable."""
@@ -297,9 +326,9 @@ class Refits:
         is_share = estimate.outcomes(design_of(self.fit)) is not None
         return estimate.weights(self.training.rows)[self.kept] if is_share else None
 
-    def _new_rows(self, model: Fit, rows: np.ndarray) -> ModelFrame:
+    def new_rows(self, model: Fit, rows: np.ndarray) -> ModelFrame:
         """These rows as new data for `model`. One with a level that the model has not seen is left out quietly."""
-        given = self.replay.arguments
+        given = self._first_call.arguments
         positions = self.positions[rows]
         newdata = take_rows(given["data"] if "data" in given else given["x"], positions)
         has_offset_vector = design_of(model).offset is True and "offset" in given
@@ -324,10 +353,13 @@ def _with_right_side(formula: str, other: str) -> str:
 
 
 def _refuse_unpickled_search(training: Training) -> None:
-    if training.search is not None and training.replay.pickled_columns is not None:
+    search = training.search
+    if search is None:
+        return
+    if search.is_lost or (search.formula is not None and training.replay.pickled_columns is not None):
         raise StatclfError(
-            "This fit's terms were chosen by a search, which each fold must repeat, but a pickle keeps only the chosen "
-            "columns. Run the search again with data= of all the candidates, and cross-validate its result."
+            "This fit was chosen by a search, which each fold must repeat, but a pickle keeps only the chosen columns, "
+            "and no lambda. Run the search again with data= of all the candidates, and cross-validate its result."
         )
 
 

@@ -11,7 +11,7 @@ from statclf.errors import StatclfError, listing
 from statclf.inputs.accepted import Scalar
 from statclf.inputs.vectors import as_number
 from statclf.models.core.fit import Fit
-from statclf.models.core.interface import has_level
+from statclf.models.core.interface import HoldsFit, has_level
 from statclf.models.core.levels import GivesMeans, IsPath
 from statclf.plots.canvas import (
     LITERAL,
@@ -46,7 +46,7 @@ _MOST_UNNAMED = 7  # regions that their colours alone tell apart
 
 @public_function
 def plot_boundary(
-    fit: Fit | FeatureSelection | Mapping[str, Fit],
+    fit: Fit | FeatureSelection | HoldsFit | Mapping[str, Fit],
     x: str | None = None,
     y: str | None = None,
     *,

@@ -30,8 +30,10 @@ from statclf.plots.paths import plot_cv_glmnet, plot_path
 from statclf.plots.probabilities import plot_calibration, plot_precision_recall
 from statclf.plots.roc import plot_curve
 from statclf.plots.tables import plot_confusion, plot_filter, plot_table
+from statclf.plots.tuning import plot_tuning
 from statclf.selection.cross_validated import FeatureSelection
 from statclf.selection.filters import Filtered
+from statclf.selection.tuning import Tuning
 
 
 @functools.singledispatch
@@ -53,6 +55,7 @@ drawer.register(PerceptronFit, plot_passes)
 drawer.register(CrossValidation, plot_folds)
 drawer.register(Comparison, plot_comparison)
 drawer.register(FeatureSelection, plot_selection)
+drawer.register(Tuning, plot_tuning)
 drawer.register(Filtered, plot_filter)
 drawer.register(Roc, plot_curve)
 drawer.register(PrecisionRecall, plot_precision_recall)

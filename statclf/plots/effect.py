@@ -12,7 +12,7 @@ from statclf.inputs.accepted import Scalar, Vcov
 from statclf.inputs.vectors import as_level
 from statclf.models.core.covariance import Covariance
 from statclf.models.core.fit import Fit
-from statclf.models.core.interface import level_of
+from statclf.models.core.interface import HoldsFit, level_of
 from statclf.models.core.levels import GivesMeans, HasParameters
 from statclf.models.regression.sandwich import covariance_of
 from statclf.plots import marks
@@ -40,7 +40,7 @@ class _Curve(NamedTuple):
 
 @public_function
 def plot_effect(
-    fit: Fit | FeatureSelection,
+    fit: Fit | FeatureSelection | HoldsFit,
     x: str | None = None,
     by: str | None = None,
     *,

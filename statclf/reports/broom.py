@@ -14,7 +14,7 @@ from statclf.evaluation.pooled import KnowsTruth
 from statclf.inputs.accepted import FrameLike, NewData
 from statclf.inputs.vectors import as_level
 from statclf.models.core.fit import Fit
-from statclf.models.core.interface import kind_of_result, rows_of
+from statclf.models.core.interface import HoldsFit, kind_of_result, rows_of
 from statclf.rlang.records import r_function
 from statclf.selection.cross_validated import FeatureSelection
 
@@ -78,7 +78,7 @@ def glance(x: object) -> pd.DataFrame:
 
 @public_function
 def augment(
-    x: KnowsTruth | Fit | FeatureSelection,
+    x: KnowsTruth | Fit | FeatureSelection | HoldsFit,
     data: FrameLike | None = None,
     newdata: NewData | None = None,
     **options: object,
@@ -106,7 +106,7 @@ def augment(
 
     if isinstance(x, KnowsTruth):
         return augment_held_out(x, data, {"newdata": newdata} | options)
-    fit = x.fit if isinstance(x, FeatureSelection) else x
+    fit = x.fit if isinstance(x, FeatureSelection | HoldsFit) else x
     function = version_for("augment", fit, options, ["data", "newdata"])
     if data is not None and newdata is not None:
         raise StatclfError("Give either data, the fit's own rows, or newdata, but not both.")

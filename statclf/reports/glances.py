@@ -36,6 +36,7 @@ from statclf.models.regression.polr_fit import PolrFit
 from statclf.models.subsets.subsets_fit import SubsetsFit
 from statclf.selection.cross_validated import FeatureSelection
 from statclf.selection.filters import Filtered
+from statclf.selection.tuning import Tuning, chosen_row
 
 
 @singledispatch
@@ -205,6 +206,13 @@ def _selection(x: FeatureSelection) -> pd.DataFrame:
     best = x.path[x.path["terms"] == " + ".join(x.selected)].iloc[0]
     score = {"metric": x.metric, "estimate": best["score"], "std_error": best["se"]}
     return _row(formula=str(x.formula), size=len(x.selected), **score, **_fold_figures(x.folds))
+
+
+@glancer.register
+def _tuning(x: Tuning) -> pd.DataFrame:
+    mean, se = x.results[["mean", "se"]].iloc[chosen_row(x)]
+    score = {"metric": x.metric, "estimate": mean, "std_error": se, "n_candidates": len(x.results)}
+    return _row(**x.best | score | _fold_figures(x.folds))
 
 
 @glancer.register

@@ -35,6 +35,7 @@ from statclf.reports.broom import glance, tidy
 from statclf.reports.glances import glancer
 from statclf.reports.tidy_models import has_estimates, tidier
 from statclf.reports.versions import applies
+from statclf.selection.tuning import Tuning, grid_texts, is_numeric
 
 # The figures of `glance` that stand below fits set side by side, with their labels.
 _FOOTER = {
@@ -122,6 +123,12 @@ def _regression_summary(x: RegressionSummary) -> Contents:
 @_own_contents.register
 def _anova(x: AnovaTable) -> Contents:
     return Contents(x.to_pandas(), row_names=True, significant=report_digits() + 1, missing="")
+
+
+@_own_contents.register
+def _tuning(x: Tuning) -> Contents:
+    texts = {name: column for name, column in grid_texts(x).items() if not is_numeric(x, str(name))}
+    return _of_tidy_table(x.results.assign(**texts))
 
 
 @_own_contents.register

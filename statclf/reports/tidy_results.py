@@ -26,6 +26,7 @@ from statclf.models.regression.aov import AovFit
 from statclf.reports.tidy_models import estimates, finished, tidier
 from statclf.selection.cross_validated import FeatureSelection
 from statclf.selection.filters import Filtered
+from statclf.selection.tuning import Tuning, chosen_row, grid_texts
 
 # The tidy name for each heading of a table of tests.
 _ANOVA_NAMES = {
@@ -199,6 +200,15 @@ def _selection(x: FeatureSelection) -> pd.DataFrame:
     path = x.path
     chosen = path["terms"] == " + ".join(x.selected)
     return estimates(path.index, path["score"], path["se"], size=path["size"], terms=path["terms"], selected=chosen)
+
+
+@tidier.register
+def _tuning(x: Tuning) -> pd.DataFrame:
+    """Give a row for each candidate, with its score by the metric that decided."""
+    texts = grid_texts(x)
+    terms = [", ".join(f"{name} = {text}" for name, text in row.items()) for row in texts.to_dict("records")]
+    table = estimates(terms, x.results["mean"], x.results["se"]).join(x.results[list(x.best)])
+    return table.assign(selected=table.index == chosen_row(x))
 
 
 @tidier.register

@@ -22,7 +22,7 @@ from statclf.formulas.frame import ModelFrame
 from statclf.inputs.accepted import Functions
 from statclf.inputs.labels import Positions
 from statclf.models.core.fit import Fit
-from statclf.models.core.interface import design_of, estimate_of, kind_of_result, with_parts
+from statclf.models.core.interface import HoldsFit, design_of, estimate_of, kind_of_result, with_parts
 from statclf.whole_files import write_whole
 
 if TYPE_CHECKING:
@@ -47,7 +47,11 @@ _FAULTS = (
 
 @public_function
 def save_model(
-    fit: Fit | BagOfWords, path: str | os.PathLike[str], *, include_data: bool = False, cutoff: float | None = None
+    fit: Fit | HoldsFit | BagOfWords,
+    path: str | os.PathLike[str],
+    *,
+    include_data: bool = False,
+    cutoff: float | None = None,
 ) -> None:
     """Write a model, or the vocabulary of a bag of words, to a JSON file that every later release can load.
 
@@ -56,6 +60,7 @@ def save_model(
 
     With a `cutoff`, the loaded model predicts the second of two classes where its probability is above that, unless a
     call gives another. It shows the cutoff in its printout and its field `cutoff`. `fit` itself is not changed.
+    Of a result of `tune`, it saves the chosen model, with any cutoff that the tuning had.
 
     R: none; nearest is `saveRDS`, which keeps the data too.
 
@@ -73,6 +78,7 @@ def save_model(
     from statclf.saving.without_data import Vocabulary, without_data
 
     target = _as_path(path)
+    fit = fit.fit if isinstance(fit, HoldsFit) else fit
     holds_rows = isinstance(fit, Fit) and estimate_of(fit).holds_rows
     if holds_rows and not as_flag(include_data, "include_data"):
         raise StatclfError(

@@ -51,7 +51,9 @@ class ComponentPath(IsPath):
         return self.coefficients.shape[1] - 1
 
     def read_sizes(self, ncomp: VectorLike | float | None) -> np.ndarray:
-        """The sizes that the argument `ncomp` asks for. None stands for all from 1."""
+        """The sizes that the argument `ncomp` asks for. None stands for any chosen size, or else for all from 1."""
+        if ncomp is None and self.chosen is not None:
+            return np.array([self.chosen])
         given = range(1, self.largest_size + 1) if ncomp is None else as_numbers(ncomp, "ncomp")
         return np.array([as_count(size, "ncomp", 0, self.largest_size) for size in given], dtype=int)
 

@@ -5,7 +5,7 @@ base class of estimates, which says what a model can do (levels.py).
 """
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import Any, Protocol, TypeVar
 
@@ -20,7 +20,7 @@ from statclf.models.core.fit import Fit, lazy_figure, training_of
 from statclf.models.core.levels import Estimate, IsPath
 from statclf.models.core.record import Replayable
 from statclf.models.core.replay import Replay
-from statclf.models.core.training import TermSearch
+from statclf.models.core.search import Search
 from statclf.printing.printout import Printout
 
 Level = TypeVar("Level", bound=Estimate)
@@ -32,6 +32,17 @@ class HasDesign(Protocol):
 
     @property
     def _design(self) -> Design: ...
+
+
+class HoldsFit:
+    """A mixin for a result, such as that of `tune`, whose chosen `fit` stands for it where a model is needed."""
+
+    fit: Fit
+
+
+def fit_of(result: object) -> object:
+    """Return the chosen model of a result that holds one, and anything else as it is."""
+    return result.fit if isinstance(result, HoldsFit) else result
 
 
 def estimate_of(fit: Fit) -> Estimate:
@@ -61,6 +72,8 @@ def kind_of_result(result: object) -> str:
     """Name a value in a message, as in "this result of lda()" or "this DataFrame"."""
     if isinstance(result, Fit):
         return f"this result of {result.call.name}()"
+    if isinstance(result, HoldsFit):
+        return f"this {type(result).__name__}, whose model is its .fit"
     return f"this {type(result).__name__}"
 
 
@@ -99,14 +112,34 @@ def one_model(fit: Fit, choice: float | str | None = None) -> Fit:
     return fit
 
 
-def as_found_by(result: Fit, start: Fit, stage: Callable[[Fit], Fit], steps: pd.DataFrame | None = None) -> Fit:
-    """Record in `result` that a search from `start` chose its terms, so that cross-validation can repeat the search.
+def as_found_by(
+    result: Fit,
+    start: Fit,
+    stage: Callable[[Fit], Fit],
+    steps: pd.DataFrame | None = None,
+    *,
+    changed: Collection[str] = ("formula",),
+    own_folds: object = None,
+) -> Fit:
+    """Record in `result` that a search from `start` chose it, so that cross-validation can repeat the search.
 
-    `stage` does that search from any fit, and `steps` is the table of the steps that it took.
+    `stage` does that search from any fit, and may have `changed` these arguments. The others are fields of `Search`.
     """
     before = training_of(start)
-    earlier = before.search or TermSearch(start.formula, before.arguments.get("contrasts"), ())
-    search = replace(earlier, stages=(*earlier.stages, stage), steps=steps)
+    search = before.search or Search()
+    if "formula" in changed and search.formula is None and start._design.has_formula:
+        search = replace(search, formula=start.formula, contrasts=before.arguments.get("contrasts"))
+    given = before.arguments.keys() | training_of(result).arguments.keys()
+    # A stage sets its own arguments. Only an earlier stage, or one that chooses columns of x, needs their first values.
+    needed = changed if search.stages or "x" in changed else ()
+    first_values = {name: before.arguments.get(name) for name in needed if name in given - {"formula"}}
+    search = replace(
+        search,
+        stages=(*search.stages, stage),
+        arguments=first_values | dict(search.arguments),
+        steps=steps,
+        own_folds=own_folds or search.own_folds,
+    )
     return replace(result, _training=replace(training_of(result), search=search))
 
 

@@ -98,6 +98,8 @@ class Replay:
     # A number for each row of the data, which is shared by rows that no fold may part: those of one subject, or the
     # copies of one row in a bootstrap. It is -1 where the group is unknown. Every fit to the same data inherits it.
     groups: np.ndarray | None = None
+    # In a refit to some of the rows, the position that each row of the data had in the user's own data.
+    origins: np.ndarray | None = None
 
     @one_blas_thread()
     def run(self) -> Any:
@@ -128,6 +130,11 @@ class Replay:
         x = self.arguments["x"]
         return len(as_matrix(x, "x")) if isinstance(x, dict) else count_rows(x)
 
+    @property
+    def origins_of_rows(self) -> np.ndarray:
+        """The `origins`, which for the user's own data are 0, 1, 2…"""
+        return np.arange(self.size) if self.origins is None else self.origins
+
     # Changing the arguments
 
     def changed_by_user(self, **changes: Any) -> "Replay":
@@ -138,8 +145,9 @@ class Replay:
         if not changes.keys().isdisjoint(_ROW_ARGUMENTS):
             arguments = self.arguments | changes
             check_same_order({name: arguments[name] for name in _ROW_ARGUMENTS if name in arguments})
+        changed = self.changed(**changes)
         has_other_rows = "data" in changes or "x" in changes
-        return replace(self.changed(**changes), groups=None if has_other_rows else self.groups).with_variables()
+        return (replace(changed, groups=None, origins=None) if has_other_rows else changed).with_variables()
 
     def changed(self, **changes: Any) -> "Replay":
         """The same call with other values for some arguments, of which it keeps snapshots. None removes one."""

@@ -4,9 +4,8 @@ Residuals, tests that compare models and cross-validation all need this part. A 
 none. `training_of` in `fit.py` is the way to it.
 """
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -24,43 +23,19 @@ from statclf.inputs.labels import check_same_order
 from statclf.internal import frozen_dataclass
 from statclf.models.core.any_frame import FRAME_OPTIONS, with_exact_classes
 from statclf.models.core.replay import Replay
-from statclf.printing.printout import Printout
+from statclf.models.core.search import Search
 from statclf.rlang.deparser import quoted_name
 from statclf.rlang.tree import names_in, names_in_all
 from statclf.rownumbers import RowNumbers
 
-# The class of the fit. That is defined in terms of this file, so cannot be named here.
-Model = TypeVar("Model")
-
-
-@dataclass(frozen=True, eq=False)
-class TermSearch(Generic[Model]):
-    """The search that chose a fit's terms, such as `step`, which cross-validation must do again in each fold.
-
-    It began from a model of this `formula` and these `contrasts`, and each of its `stages` led to another fit. It holds
-    no data, so that a pickled fit gains no columns by it.
-    """
-
-    formula: str
-    contrasts: Mapping[str, object] | None
-    stages: tuple[Callable[[Model], Model], ...]
-    steps: pd.DataFrame | Printout | None = None  # the table of the steps that `step` took
-
-    def run(self, start: Model) -> Model:
-        """The fit that the search ends at, if it begins from `start`."""
-        fit = start
-        for stage in self.stages:
-            fit = stage(fit)
-        return fit
-
 
 @frozen_dataclass
 class Training:
-    """A fit's model frame, the call that made it, and any search that chose its terms."""
+    """A fit's model frame, the call that made it, and any search that chose its terms or arguments."""
 
     frame: Frame
     replay: Replay = Replay()
-    search: TermSearch | None = None
+    search: Search | None = None
 
     @property
     def rows(self) -> ModelFrame:
