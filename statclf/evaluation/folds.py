@@ -41,6 +41,8 @@ def make_folds(
     repeats = as_count(repeats, "repeats", 1, MOST_REPEATS)
     if isinstance(K, str) and K != "loo":
         raise StatclfError(f'K must be a number of folds, or "loo" to leave out one row at a time, not {K!r}.')
+    if is_splitter(K) or are_pairs(K):
+        raise StatclfError("K is a number of folds. Give a splitter or (train, test) pairs as folds=.")
     if len(refits) < 2:
         raise StatclfError("Cross-validation needs a fit to at least 2 rows.")
     if (folds is not None or isinstance(K, str)) and (_is_stratified(stratify) or repeats > 1):
@@ -182,6 +184,8 @@ def _given_splits(folds: Any, refits: Refits, K: float | str, groups: Any) -> li
 
 def _columns_of_labels(folds: Any) -> list[Any]:
     """The labels of each repeat."""
+    if isinstance(folds, int | float):
+        raise StatclfError(f"folds gives each row's fold. For a number of folds, write K={folds}.")
     if isinstance(folds, Mapping):
         raise StatclfError(
             "folds is a dict, which could hold each fold's training rows or its held-out rows. Give each row's fold, "

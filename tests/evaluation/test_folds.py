@@ -209,6 +209,7 @@ def purged():
         (lambda: (FIRST, LAST), "goes in a list"),
         (lambda: {"a": FIRST, "b": LAST}, "is a dict"),
         (lambda: iter([]), "used up"),
+        (lambda: 5, "write K=5"),
         (lambda: itertools.repeat(([0, 1, 2], [3])), "limit"),
         (lambda: splitters.KFold, "is the class KFold"),
         (lambda: splitters.GroupKFold(3), "Give groups="),
@@ -235,6 +236,7 @@ def test_unsound_folds_are_refused(folds, message, monkeypatch):
         (lambda: cross_validate(lda(VISITS[["x"]].to_numpy(), VISITS.ill), groups="patient"), "Give a vector"),
         (lambda: cross_validate(LINE, folds=[(FIRST, LAST)], groups="patient"), "another of its group"),
         (lambda: cross_validate(LINE, "loo", groups="patient", stratify=True), "give a number of folds"),
+        (lambda: cross_validate(LINE, splitters.KFold(3)), "as folds="),
         (lambda: cross_validate(LINE, 4, folds=splitters.KFold(3)), "Leave K out"),
         (
             lambda: cross_validate(lm("y ~ x", VISITS.assign(t=range(60)), subset="t > 39"), folds=[(FIRST, LAST)]),
