@@ -28,9 +28,7 @@ class MulticlassAuc(Auc):
     """A mean of areas under curves: a number that prints as in R."""
 
     is_multivariate = False
-
-    def _printout(self, digits: int) -> str:
-        return super()._printout(digits).replace("Area", "Multi-class area")
+    _title = "Multi-class area under the curve"
 
 
 @in_r.register

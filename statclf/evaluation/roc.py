@@ -52,6 +52,7 @@ class Auc(float):
     """An area under the curve: a number that prints as in R."""
 
     percent: bool
+    _title = "Area under the curve"
 
     def __new__(cls, value: float, percent: bool = False) -> Self:
         self = super().__new__(cls, value)
@@ -62,7 +63,7 @@ class Auc(float):
         return self._printout(report_digits())
 
     def _printout(self, digits: int) -> str:
-        return f"Area under the curve: {format_number(signif(float(self), digits))}{'%' * self.percent}"
+        return f"{self._title}: {format_number(signif(float(self), digits))}{'%' * self.percent}"
 
 
 @in_r.register
