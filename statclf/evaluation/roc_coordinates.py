@@ -6,13 +6,13 @@ follows from those two. Along a curve the true negatives rise and the true posit
 """
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple, overload
+from typing import Literal, NamedTuple, TypeAlias, overload
 
 import numpy as np
 import pandas as pd
 
 from statclf.base.flags import as_flag
-from statclf.base.values import Cells, RValue, cells_of, has_names, make_matrix, name_texts
+from statclf.base.values import Cells, cells_of, has_names, make_matrix, name_texts
 from statclf.errors import StatclfError, one_of
 from statclf.evaluation.roc import Roc
 from statclf.inputs.accepted import VectorLike
@@ -22,6 +22,8 @@ from statclf.printing.numbers import UNDEFINED
 from statclf.rlang.kinds import FRAME, UNKNOWN, Kind
 from statclf.rlang.records import Defaults, r_function
 from statclf.rlang.results import Given
+
+Coordinates: TypeAlias = pd.DataFrame | pd.Series | np.ndarray | float | dict[str, float]
 
 _USUAL = ("threshold", "specificity", "sensitivity")
 _COLUMNS = (
@@ -82,7 +84,7 @@ def coords(
     as_matrix: bool = False,
     drop: bool | None = None,
     like_r: bool = False,
-) -> RValue: ...
+) -> Coordinates: ...
 @r_function(
     "pROC::coords",
     returns=_kind_of_coordinates,
@@ -101,7 +103,7 @@ def coords(
     as_matrix: bool = False,
     drop: bool | None = None,
     like_r: bool = False,
-) -> RValue:
+) -> Coordinates:
     """The `threshold`, `specificity` and `sensitivity` of a curve's "best" points, of "all", or at given values.
 
     Numbers in `x` are thresholds, or values of the figure that `input` names, such as "specificity". Between two points
@@ -303,7 +305,7 @@ def _row_labels(count: int, names: list[str] | None, *, has_further_figures: boo
     return pd.Index(_distinct(names)) if names else numbers
 
 
-def _shaped(table: pd.DataFrame, transpose: bool, as_matrix: bool, drop: bool | None) -> RValue:
+def _shaped(table: pd.DataFrame, transpose: bool, as_matrix: bool, drop: bool | None) -> Coordinates:
     """The forms that pROC gave before its result was a frame, which older scripts ask for."""
     drops = transpose if drop is None else as_flag(drop, "drop")
     values = table.to_numpy()
