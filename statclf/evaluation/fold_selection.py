@@ -64,14 +64,20 @@ def _by_repeating(selection: Replayable, refits: Refits) -> Selector:
 
     @in_a_fold()
     def selected(rows: np.ndarray) -> tuple[Refits, Fit]:
-        return _refitted(selection_on_rows(selection, refits.positions[rows]), refits, rows)
+        return _refitted(selection_on_rows(selection, refits.positions[rows], refits.replay.groups), refits, rows)
 
     return selected
 
 
-def selection_on_rows(selection: Replayable, positions: np.ndarray) -> Replayable:
-    """The result of the selection's call on only these rows of its data."""
-    fits = {name: call_on_rows(each, positions).run() for name, each in _calls_of_fits(selection).items()}
+def selection_on_rows(selection: Replayable, positions: np.ndarray, groups: np.ndarray | None = None) -> Replayable:
+    """The result of the selection's call on only these rows of its data.
+
+    `groups` numbers the group of each row of the data, if the selection's own folds must keep such groups whole.
+    """
+    calls = _calls_of_fits(selection)
+    if groups is not None:
+        calls = {name: replace(each, groups=groups) for name, each in calls.items()}
+    fits = {name: call_on_rows(each, positions).run() for name, each in calls.items()}
     return call_on_rows(replay_of(selection), positions).changed(**fits).run()
 
 

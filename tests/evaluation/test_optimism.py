@@ -45,6 +45,17 @@ def test_selection_on_noise_is_corrected_only_if_it_is_repeated():
     assert np.mean(seeming) < 0.95 and 1 < np.mean(honest) < 1.3
 
 
+def test_tuning_on_noise_is_corrected_towards_chance():
+    set_seed(1)
+    results = []
+    for seed in range(3):
+        d = noise(seed, 40, 8).assign(y=["a", "b"] * 20)
+        tuned = s.tune(s.lda("y ~ x0", d), formula=[f"y ~ x{j}" for j in range(8)], metric="brier", K=2)
+        results.append((optimism(tuned, "auc", R=4).corrected, s.auc(d.y, s.predict(tuned, type="prob")["b"])))
+    corrected, apparent = np.mean(results, axis=0)
+    assert apparent > 0.6 and 0.42 < corrected < 0.58
+
+
 def test_repeated_subjects_are_corrected_only_by_their_groups():
     d = visits(1, 50, 10)
     fit = s.lm("x0 ~ . - subject", d)
@@ -53,7 +64,7 @@ def test_repeated_subjects_are_corrected_only_by_their_groups():
 
 
 @pytest.mark.parametrize("groups", [None, "subject"])
-@pytest.mark.parametrize("search", ["select_features", "function"])
+@pytest.mark.parametrize("search", ["select_features", "select", "function", "tune"])
 def test_a_search_never_parts_copies_or_subjects(search, groups):
     d = visits(2, 12, 2)
     d = d.assign(x0=d.subject if groups else d.index)  # The response tells the metric which units a fold holds out.
