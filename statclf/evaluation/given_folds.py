@@ -16,7 +16,7 @@ from statclf.evaluation.refits import Refits
 from statclf.evaluation.splits import Split, splits_of_pairs
 from statclf.inputs.accepted import VectorLike
 from statclf.inputs.frames import as_data, column_names
-from statclf.inputs.rows import count_rows, indexable
+from statclf.inputs.rows import count_rows, indexable, take_rows
 from statclf.models.core.interface import design_of
 from statclf.rlang.tree import Invocation, Name
 from statclf.rownumbers import RowNumbers
@@ -48,18 +48,27 @@ def are_pairs(folds: object) -> bool:
 
 def splits_of_given(folds: Any, refits: Refits, groups: Any) -> list[Split]:
     """The splits of a splitter or of pairs. `groups` is the user's vector, which a splitter is given, or None."""
-    pairs = _pairs_of_splitter(folds, refits, groups) if is_splitter(folds) else folds
-    return splits_of_pairs(_among_used_rows(pairs, refits), len(refits))
+    if not is_splitter(folds):
+        return splits_of_pairs(_among_used_rows(folds, refits, refits.positions, refits.replay.size), len(refits))
+    # A refit may have the user's rows in any order, and with copies. A splitter must see each once, so that it cannot
+    # part the copies, and in the user's order, which may be that of time.
+    _, shown, places = np.unique(refits.replay.origins_of_rows, return_index=True, return_inverse=True)
+    pairs = _pairs_of_splitter(folds, refits, groups, shown)
+    return splits_of_pairs(_among_used_rows(pairs, refits, places[refits.positions], len(shown)), len(refits))
 
 
-def _among_used_rows(pairs: Iterable[object], refits: Refits) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Check each pair, and turn its positions in the data into positions among the rows that the fit used."""
-    size = refits.replay.size
+def _among_used_rows(
+    pairs: Iterable[object], refits: Refits, places: np.ndarray, size: int
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Check each pair, and turn its positions among `size` rows into positions among the rows that the fit used.
+
+    `places` says where each row that the fit used stands among those `size` rows.
+    """
     data = refits.replay.arguments.get("data", refits.replay.arguments.get("x"))
     has_other_labels = isinstance(data, pd.DataFrame | pd.Series) and not data.index.equals(pd.RangeIndex(size))
     # A row of the data may be used once, or not at all, or several times if `subset` repeats its number.
-    times_used = np.bincount(refits.positions, minlength=size)
-    in_data_order = np.argsort(refits.positions, kind="stable")
+    times_used = np.bincount(places, minlength=size)
+    in_data_order = np.argsort(places, kind="stable")
     firsts = np.cumsum(times_used) - times_used
 
     def used(positions: np.ndarray) -> np.ndarray:
@@ -127,14 +136,15 @@ def _positions(given: Any, name: str, size: int, has_other_labels: bool) -> np.n
     return values.astype(np.intp)
 
 
-def _pairs_of_splitter(splitter: Splitter, refits: Refits, groups: Any) -> Iterator[object]:
+def _pairs_of_splitter(splitter: Splitter, refits: Refits, groups: Any, shown: np.ndarray) -> Iterator[object]:
+    """The pairs that the splitter makes of the rows of the data at the positions `shown`."""
     if isinstance(splitter, type):
         raise StatclfError(f"folds is the class {splitter.__name__}. Make one of it, as in {splitter.__name__}(5).")
     given = refits.training.arguments
     # The splitter may be the user's own, so it gets a copy, by which it cannot change the fit's data.
     x = as_data(given["data"], "data") if "data" in given else indexable(refits.replay.arguments["x"])
-    arguments = [x.copy() if hasattr(x, "copy") else x, _response_of_the_data(refits)]
-    options = {} if groups is None else {"groups": _groups_of_the_data(groups, refits)}
+    arguments = [take_rows(x, shown), _response_of_the_data(refits)[shown]]
+    options = {} if groups is None else {"groups": _groups_of_the_data(groups, refits)[shown]}
     try:
         yield from splitter.split(*arguments, **options)
     except (ValueError, TypeError) as error:

@@ -77,7 +77,7 @@ def optimism(
     optimism of a loss is negative. `replicates` has that of each resample, and `failed` counts those that have none.
 
     The method is too kind to a model that can memorise its rows. So it is checked against one cross-validation, and
-    warns if that is clearly worse. For a model that fits any rows perfectly, such as one nearest neighbour, it stops.
+    warns if that is clearly worse. If the model fits its rows perfectly, as one nearest neighbour does, it then stops.
 
     R: none; nearest is `rms::validate`.
 

@@ -20,9 +20,8 @@ from statclf.numerics.folds import grouped_folds, random_folds
 from statclf.random import sample_positions, stream_from, stream_state
 
 # Cross-validation is clearly worse if it is so by this many standard errors. The two estimates come from the same rows,
-# so chance alone seldom parts them by as much as one.
+# so chance alone seldom parts them by as much as one, which is enough to warn of a model that makes no mistakes.
 _CLEARLY = 2
-_FEWEST_ALIKE = 10  # Fewer resamples than this could have the same score by chance.
 _DRAWS = 20  # These give a standard error to about a sixth of itself.
 
 
@@ -41,15 +40,15 @@ def check_against_folds(procedure: Procedure, found: ResampledScores) -> list[st
         corrected = found.corrected[metric.name]
         # Cross-validation of a useless model often scores below chance, which is its own fault and not the bootstrap's.
         shortfall = np.fmin(sign * (score - corrected), sign * (by_chance - corrected))
-        is_clear = shortfall > _CLEARLY * _error_of_gap(standard_error, found.replicates[metric.name])
-        is_perfect = _is_always_perfect(found, metric.name)
+        error_of_gap = _error_of_gap(standard_error, found.replicates[metric.name])
+        is_clear = shortfall > _CLEARLY * error_of_gap
         figures = (
             f"Its corrected {metric.label} is {corrected:.3g}, but cross-validation gives {score:.3g}, with a standard "
             f"error of {standard_error:.2g}. Use cross_validate."
         )
-        if is_perfect and is_clear:
-            raise StatclfError(f"This model fits any rows perfectly, so the bootstrap cannot correct it. {figures}")
-        if is_clear or (is_perfect and shortfall > 0):
+        if found.fits_perfectly and is_clear:
+            raise StatclfError(f"The bootstrap cannot correct this model, which fits its rows perfectly. {figures}")
+        if is_clear or (found.fits_perfectly and shortfall > error_of_gap):
             warn(f"This model follows its own rows so closely that the bootstrap is too kind to it. {figures}")
             notes.append(f"the corrected {metric.label} is too good: cross-validation gives {score:.3g}")
     return notes
@@ -62,13 +61,6 @@ def _error_of_gap(standard_error: float, replicates: pd.Series) -> float:
     """
     spread = np.fmax(standard_error, replicates.std())
     return float(spread * np.sqrt(1 + 1 / len(replicates)))
-
-
-def _is_always_perfect(found: ResampledScores, name: str) -> bool:
-    """Whether each model has the same score on its own rows, but not on others. Only a perfect fit has that."""
-    own = found.on_resample[name]
-    is_constant = np.allclose(own, found.apparent[name], rtol=0, atol=1e-9 * found.replicates[name].abs().max())
-    return bool(is_constant and len(own) >= _FEWEST_ALIKE and found.replicates[name].any())
 
 
 def _cross_validated(procedure: Procedure) -> np.ndarray:

@@ -118,6 +118,7 @@ class ResampledScores:
     """The scores by each metric, and a tally of what may bias them. The frames have a row for each resample scored."""
 
     apparent: pd.Series
+    fits_perfectly: bool  # whether the model of all the rows predicts every one of them without error
     on_resample: pd.DataFrame = field(init=False)
     on_data: pd.DataFrame = field(init=False)
     repeated: RepeatedWarnings = field(default_factory=RepeatedWarnings)
@@ -175,8 +176,9 @@ def resampled_scores(procedure: Procedure, R: int, advance: Callable[[int], None
     if R * n > MAX_DRAWS:
         raise UnsupportedError(f"{R:,} resamples of {n:,} rows are more than the limit of {MAX_DRAWS:,} draws.")
     names = [metric.name for metric in procedure.metrics]
-    [apparent] = _defined(procedure.scores(procedure.predictions(), np.arange(n)), procedure, "on the fit's own rows")
-    result = ResampledScores(pd.Series(apparent, names))
+    own = procedure.predictions()
+    [apparent] = _defined(procedure.scores(own, np.arange(n)), procedure, "on the fit's own rows")
+    result = ResampledScores(pd.Series(apparent, names), _are_perfect(own, procedure.refits))
     scores = {}
     for number in range(1, R + 1):
         try:
@@ -196,6 +198,12 @@ def resampled_scores(procedure: Procedure, R: int, advance: Callable[[int], None
     result.on_resample = pd.DataFrame([each[0] for each in scores.values()], numbers, names)
     result.on_data = pd.DataFrame([each[1] for each in scores.values()], numbers, names)
     return result
+
+
+def _are_perfect(found: Predictions, refits: Refits) -> bool:
+    """Whether every class is right, or every number but for rounding."""
+    truth = refits.truth.array.codes if refits.has_classes else refits.truth.to_numpy()
+    return bool(np.allclose(found.predicted, truth, rtol=0, atol=1e-9 * np.ptp(truth)))
 
 
 def _of_one_resample(procedure: Procedure, tally: ResampledScores) -> np.ndarray:

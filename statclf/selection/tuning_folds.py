@@ -4,7 +4,6 @@ The *first* tuning is the one that the user asked for. A later one has some of i
 copies. `places` says for each of those where it stood among the rows of the first.
 """
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -48,7 +47,7 @@ class FoldScheme:
         if self.fixed is not None:
             return self._fixed_splits(self.fixed, refits, places, groups)
         if self.splitter is not None:
-            return self._splits_of_splitter(refits, groups)
+            return make_folds(refits, DEFAULT_FOLDS, False, 1, self.splitter, groups)
         stratify = self.stratify if isinstance(self.stratify, bool) else self.stratify[places]
         return make_folds(refits, _at_most(self.K, refits, groups), stratify, self.repeats, None, groups)
 
@@ -66,18 +65,6 @@ class FoldScheme:
             )
         # All the rows are of one fold, as when two given folds serve for the outer loop too.
         return make_folds(refits, _at_most(len(fixed[0]), refits, groups), False, len(fixed), None, groups)
-
-    def _splits_of_splitter(self, refits: Refits, groups: np.ndarray | None) -> list[Split]:
-        """A splitter must see each row once and in the data's order, which may be that of time."""
-        origins = refits.replay.origins_of_rows[refits.positions]
-        _, firsts, places = np.unique(origins, return_index=True, return_inverse=True)
-        if np.array_equal(firsts, np.arange(len(refits))):
-            return make_folds(refits, DEFAULT_FOLDS, False, 1, self.splitter, groups)
-        in_order = Refits.of(replace(refits, search=None).fitted_to(firsts), "tune", meaning="sampling")
-        splits = make_folds(
-            in_order, DEFAULT_FOLDS, False, 1, self.splitter, None if groups is None else groups[firsts]
-        )
-        return [_on_rows(split, places) for split in splits]
 
 
 def _anonymous(factor: pd.Categorical) -> pd.Categorical:

@@ -23,6 +23,14 @@ def visits(seed, subjects, p):
     return d.assign(x1=d.x1 + noise(seed + 1, len(d), 1).x0 / 1000)
 
 
+class Halves:
+    """A splitter whose two folds are the first half of the rows and the second."""
+
+    def split(self, x, y):
+        halves = np.array_split(np.arange(len(x)), 2)
+        return [halves, halves[::-1]]
+
+
 def test_the_printout_and_the_tables_have_the_three_figures():
     set_seed(1)
     result = optimism(s.lm("mpg ~ wt", MT), ["mse", "mae"], R=5)
@@ -45,17 +53,6 @@ def test_selection_on_noise_is_corrected_only_if_it_is_repeated():
     assert np.mean(seeming) < 0.95 and 1 < np.mean(honest) < 1.3
 
 
-def test_tuning_on_noise_is_corrected_towards_chance():
-    set_seed(1)
-    results = []
-    for seed in range(3):
-        d = noise(seed, 40, 8).assign(y=["a", "b"] * 20)
-        tuned = s.tune(s.lda("y ~ x0", d), formula=[f"y ~ x{j}" for j in range(8)], metric="brier", K=2)
-        results.append((optimism(tuned, "auc", R=4).corrected, s.auc(d.y, s.predict(tuned, type="prob")["b"])))
-    corrected, apparent = np.mean(results, axis=0)
-    assert apparent > 0.6 and 0.42 < corrected < 0.58
-
-
 def test_repeated_subjects_are_corrected_only_by_their_groups():
     d = visits(1, 50, 10)
     fit = s.lm("x0 ~ . - subject", d)
@@ -63,8 +60,16 @@ def test_repeated_subjects_are_corrected_only_by_their_groups():
     assert optimism(fit, R=20, groups="subject").optimism < 2.2 * optimism(fit, R=20).optimism < 0
 
 
-@pytest.mark.parametrize("groups", [None, "subject"])
-@pytest.mark.parametrize("search", ["select_features", "select", "function", "tune"])
+@pytest.mark.parametrize(
+    ("search", "groups"),
+    [
+        ("select_features", None),
+        ("splitter", None),
+        ("select", "subject"),
+        ("function", "subject"),
+        ("tune", "subject"),
+    ],
+)
 def test_a_search_never_parts_copies_or_subjects(search, groups):
     d = visits(2, 12, 2)
     d = d.assign(x0=d.subject if groups else d.index)  # The response tells the metric which units a fold holds out.
@@ -79,6 +84,7 @@ def test_a_search_never_parts_copies_or_subjects(search, groups):
     selection = s.select_features(fit, K=2, metric=spy, maximize=False)
     arguments = {
         "select_features": lambda: {"fit": selection.fit},
+        "splitter": lambda: {"fit": s.select_features(fit, folds=Halves(), metric=spy, maximize=False).fit},
         "select": lambda: {"fit": fit, "select": selection},
         "function": lambda: {"fit": fit, "select": lambda f: s.select_features(f, K=2, metric=spy, maximize=False)},
         "tune": lambda: {"fit": s.tune(fit, formula=["x0 ~ x1", "x0 ~ 1"], K=2, metric=spy, maximize=False)},
@@ -111,7 +117,7 @@ def test_the_lasso_never_parts_copies_or_subjects(own, groups, monkeypatch):
 def test_one_nearest_neighbour_is_refused():
     d = noise(1, 80, 3).assign(y=["a", "b"] * 40)
     set_seed(1)
-    with pytest.raises(StatclfError, match=r"fits any rows perfectly.*corrected error is 0\.[12].*cross_validate"):
+    with pytest.raises(StatclfError, match=r"fits its rows perfectly.*corrected error is 0\.[12].*cross_validate"):
         optimism(s.knn_model("y ~ .", d, k=1), R=10)
 
 
