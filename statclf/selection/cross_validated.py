@@ -13,7 +13,14 @@ import pandas as pd
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, UnsupportedError, listing, one_of, warn
 from statclf.evaluation.cross_validation import MetricLike
-from statclf.evaluation.folds import DEFAULT_FOLDS, folds_for_other_rows, make_folds, with_groups_of
+from statclf.evaluation.folds import (
+    DEFAULT_FOLDS,
+    folds_by_default,
+    folds_for_other_rows,
+    folds_to_remember,
+    make_folds,
+    with_groups_of,
+)
 from statclf.evaluation.given_folds import GivenFolds
 from statclf.evaluation.metrics import Metric, as_metrics, is_better_high
 from statclf.evaluation.refits import Refits
@@ -224,6 +231,7 @@ def select_features(
         raise StatclfError("select_features chooses by one metric, not by a list.")
     [chosen_metric] = as_metrics(metric, classes_of(refits), positive, type)
     is_high = is_better_high(chosen_metric, scored_truth(refits)) if maximize is None else as_flag(maximize, "maximize")
+    folds, groups = folds_by_default([refits], K, stratify, repeats, folds, groups)
     splits = make_folds(refits, K, stratify, repeats, folds, groups)
     check_metric(chosen_metric, refits, splits)
     if chosen_metric.takes == "deviances":
@@ -262,7 +270,7 @@ def select_features(
     return FeatureSelection(
         selected=search.named(best.model),
         path=_path_frame(search, path, direction),
-        fit=grouped.marked(cast(SomeFit, as_found_by(chosen, fit, again))),
+        fit=grouped.marked(cast(SomeFit, as_found_by(chosen, fit, again, own_folds=folds_to_remember(splits, folds)))),
         _like_folds=dict.fromkeys(("K", "stratify", "repeats", "folds"))
         | like_folds
         | {"groups": grouped.replay.groups},

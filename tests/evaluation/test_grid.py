@@ -10,8 +10,10 @@ from statclf.evaluation.grid import Grid, candidate_fit
 from statclf.evaluation.held_out import held_out
 from statclf.evaluation.refits import Refits
 from statclf.evaluation.repeated_warnings import RepeatedWarnings
+from statclf.numerics.neighbours.compiled_ties import _sum_over_near_ties
 from statclf.numerics.neighbours.search import summarise_neighbours
 from statclf.numerics.neighbours.several_counts import sums_over_neighbours
+from statclf.numerics.neighbours.ties import near_ties_as_in_r, squared_distances
 
 CARS = data("mtcars")
 
@@ -46,6 +48,21 @@ def test_one_search_finds_the_neighbours_for_every_k(kind, p):
         for k, sums in zip(ks, sums_over_neighbours(x[:40], test, ks, values), strict=True):
             alone = summarise_neighbours(x[:40], test, k, lambda rows: values[rows].sum(axis=1))
             np.testing.assert_array_equal(sums, alone)
+
+
+@pytest.mark.parametrize("left_out", [-1, 0])
+def test_the_loop_for_numba_settles_near_ties_as_the_plain_scan_does(left_out):
+    rng = np.random.default_rng(1)
+    x = predictors("nearly tied", rng, p=2)
+    values = rng.normal(size=(50, 2))
+    ks = np.array([1, 2, 5, 12, 49])
+    found = np.empty((6, 5, 2))
+    _sum_over_near_ties(x, values, x[:6] + 0.05, np.full(6, left_out), ks, np.ones((6, 5), dtype=bool), found)
+    for query, place in np.ndindex(6, 5):
+        point = x[query] + 0.05
+        kth = np.sort(squared_distances(x[left_out + 1 :], point))[ks[place] - 1]
+        neighbours = near_ties_as_in_r(x, point, ks[place], kth, left_out)
+        np.testing.assert_array_equal(found[query, place], values[neighbours].sum(axis=0))
 
 
 @pytest.mark.parametrize("K", [3, "loo"])

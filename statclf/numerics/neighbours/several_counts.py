@@ -14,12 +14,14 @@ import numpy as np
 
 from statclf.internal import internal_dataclass
 from statclf.numerics.blocks.threads import one_blas_thread
+from statclf.numerics.neighbours.compiled_ties import SUM_OVER_NEAR_TIES
 from statclf.numerics.neighbours.repeated_rows import summarise_repeated_rows
 from statclf.numerics.neighbours.search import NO_ROW, find_candidates, in_safe_range
 from statclf.numerics.neighbours.ties import TIE_MARGIN, near_ties_as_in_r, squared_distances
 from statclf.progress import progress
 
 _CHUNK_CELLS = 200_000  # The neighbours' columns are gathered this many numbers at a time, to stay in the cache.
+_SECONDS_PER_SCAN = 2e-4  # about what the compiled loop saves for one query and one k that has near ties
 
 
 def sums_over_neighbours(
@@ -72,6 +74,11 @@ class _Sums:
         # R keeps up to 2k − 1 near rows, and any number of exact ties. Beyond that, the order of the rows decides.
         kth_distances = distances[:, self.ks - 1]
         is_crowded = (counts >= 2 * self.ks) & (distances[queries, counts - 1] > kth_distances)
+        scans = np.count_nonzero(is_crowded)
+        loop = SUM_OVER_NEAR_TIES.get(scans * _SECONDS_PER_SCAN) if scans else None
+        if loop is not None:
+            loop(self.train, self.values, points, left_out, self.ks, is_crowded, results)
+            return results
         for query, place in zip(*is_crowded.nonzero(), strict=True):
             k = int(self.ks[place])
             neighbours = near_ties_as_in_r(self.train, points[query], k, kth_distances[query, place], left_out[query])
