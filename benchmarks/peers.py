@@ -182,7 +182,7 @@ ROWS = {
     "knn4": partial(neighbours, 200_000, 50_000, 4, 2),
     "knn100": partial(neighbours, 50_000, 5_000, 100, 1),
     "tune": partial(tuning, 300, 4),
-    "tune-large": partial(tuning, 10_000, 20),
+    "tune-large": partial(tuning, 5_000, 10),
     "loo": leave_one_out,
 }
 

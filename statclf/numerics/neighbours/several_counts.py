@@ -8,7 +8,8 @@ Rows at equal distances are added in the order of their positions. So the sum fo
 whatever other values are asked for.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -89,8 +90,6 @@ class _Sums:
 def _neighbour_counts(distances: np.ndarray, ks: np.ndarray) -> np.ndarray:
     """How many of each query's sorted distances are as near as the k-th, as queries × values of k."""
     limits = distances[:, ks - 1] * TIE_MARGIN
-    if len(distances) == 1:
-        return distances[0].searchsorted(limits, side="right")
     counts = np.tile(ks, (len(distances), 1))
     has_next = ks < distances.shape[1]
     has_tie = (distances[:, ks[has_next]] <= limits[:, has_next]).any(axis=1)
@@ -101,18 +100,17 @@ def _neighbour_counts(distances: np.ndarray, ks: np.ndarray) -> np.ndarray:
 
 def _sum_for_test_rows(sums: _Sums, test: np.ndarray, results: np.ndarray) -> None:
     """Fill in `results` for each test row."""
-    no_rows = np.full(len(test), NO_ROW)
+    no_rows = np.full(len(test), NO_ROW)  # No training row is left out.
     # Ties come with coarse data, in which test rows repeat. So a tie is settled only for the first of equal rows.
     first_of_value: dict[bytes, int] = {}
     with progress("knn", len(test), "rows") as advance:
         for batch in find_candidates(sums.train, test, int(sums.ks.max())):
             results[batch.clear] = sums.among(test[batch.clear], batch.nearest, no_rows)
-            for query in batch.tied.tolist():
-                first = first_of_value.setdefault(test[query].tobytes(), query)
-                if first == query:
-                    results[query] = sums.among(test[query, None], batch.candidates_of(query)[None], no_rows)[0]
-                else:
-                    results[query] = results[first]
+            firsts = [first_of_value.setdefault(test[query].tobytes(), query) for query in batch.tied.tolist()]
+            unsettled = batch.tied[batch.tied == firsts]
+            for queries, candidates in _in_matrices(unsettled, batch.candidates_of):
+                results[queries] = sums.among(test[queries], candidates, no_rows)
+            results[batch.tied] = results[firsts]
             advance(len(batch.clear) + len(batch.tied))
 
 
@@ -128,11 +126,29 @@ def _sum_for_training_rows(sums: _Sums, results: np.ndarray) -> None:
     with progress("knn", len(queries), "rows") as advance:
         # Each row is its own nearest, so the search looks for one more.
         for batch in find_candidates(train, queries, largest + 1):
-            rows = remaining[batch.clear]
-            others = batch.nearest[batch.nearest != rows[:, None]].reshape(-1, largest)
-            results[rows] = sums.among(train[rows], others, rows)
-            for query in batch.tied.tolist():
-                row = remaining[[query]]
-                candidates = batch.candidates_of(query)
-                results[row] = sums.among(train[row], candidates[None, candidates != row], row)
+            tied = _in_matrices(batch.tied, batch.candidates_of)
+            for places, candidates in chain([(batch.clear, batch.nearest)], tied):
+                rows = remaining[places]
+                others = candidates[candidates != rows[:, None]].reshape(len(rows), candidates.shape[1] - 1)
+                results[rows] = sums.among(train[rows], others, rows)
             advance(len(batch.clear) + len(batch.tied))
+
+
+def _in_matrices(
+    queries: np.ndarray, candidates_of: Callable[[int], np.ndarray]
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Yield sets of queries that have equally many candidates, each with the matrix of those.
+
+    That is far quicker than to take the queries one by one. A query may have very many, so only some are held at once.
+    """
+    by_count: dict[int, dict[int, np.ndarray]] = {}
+    cells = 0
+    for done, query in enumerate(queries.tolist(), 1):
+        candidates = candidates_of(query)
+        by_count.setdefault(len(candidates), {})[query] = candidates
+        cells += len(candidates)
+        if cells > _CHUNK_CELLS or done == len(queries):
+            for alike in by_count.values():
+                yield np.array(list(alike)), np.array(list(alike.values()))
+            by_count = {}
+            cells = 0
