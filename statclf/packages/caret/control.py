@@ -121,7 +121,7 @@ def trainControl(
 
     `method` is "boot", "cv", "repeatedcv", "LOOCV", "LGOCV" (random splits that train on the share `p`) or "none".
     `number` is that of the folds, by default 10, or of the resamples, by default 25. `index` gives each resample's
-    training rows instead, as `RowNumbers` or masks, and `indexOut` its held-out rows if they are not all the others.
+    training rows instead, as `RowNumbers`, and `indexOut` its held-out rows if they are not all the others.
 
     `summaryFunction(data, lev, model)` gives named scores for a frame with `pred` and `obs`, which with `classProbs`
     also has a column for each class. `selectionFunction="oneSE"` takes the simplest candidate within one standard error
@@ -175,7 +175,10 @@ def _row_numbers(rows: RowNumbers | VectorLike, name: str, like_r: bool) -> RowN
         return rows
     if like_r:
         return RowNumbers(as_numbers(np.ravel(np.asarray(rows)), name))
-    return RowNumbers(row_positions(rows, np.size(np.asarray(rows)), name) + 1)
+    raise StatclfError(
+        f"{name} must hold RowNumbers, since plain numbers could count from 1 or from 0. Write RowNumbers(i) if they "
+        "count from 1, as in R, RowNumbers(i + 1) if from 0, or which(i) for a mask."
+    )
 
 
 def scheme_text(control: TrainControl, count: int) -> str:

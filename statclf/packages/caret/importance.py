@@ -152,7 +152,7 @@ def _of_trained(fit: Train) -> tuple[pd.DataFrame, str]:
         y = y if estimate.classes is None else pd.Categorical.from_codes(y, pd.Index(estimate.classes.groups))
     if kind_of(y) == "numeric":
         data = data.apply(_as_r_reads) if fit._is_like_r else data
-        shares = [_explained_share(column, np.asarray(y, dtype=float)) for _, column in data.items()]
+        shares = [_explained_share(column, np.asarray(y, dtype=float), fit._is_like_r) for _, column in data.items()]
         return pd.DataFrame({"Overall": shares}, data.columns), "loess r-squared"
     classes = as_factor(y, OUTCOME).remove_unused_categories()
     numbers = pd.get_dummies(data, prefix_sep="", drop_first=True, dtype=float)
@@ -211,18 +211,19 @@ def _as_r_reads(column: pd.Series) -> pd.Series:
     return pd.Series(factor.codes, column.index).where(factor.codes >= 0)
 
 
-def _explained_share(column: pd.Series, y: np.ndarray) -> float:
-    """The R² of `y` on one predictor: of its groups' means, of a straight line if it has few values, or of a loess."""
-    is_complete = column.notna().to_numpy() & ~np.isnan(y)
+def _explained_share(column: pd.Series, response: np.ndarray, like_r: bool) -> float:
+    """The R² of one predictor: of its groups' means, of a straight line if it has few values, or else of a loess."""
+    is_complete = column.notna().to_numpy() & ~np.isnan(response)
     x = column[is_complete]
-    y = y[is_complete]
+    y = response[is_complete]
     if x.dtype.kind not in "fiu" or x.nunique() == 1:
         fitted = pd.Series(y).groupby(x.to_numpy()).transform("mean").to_numpy()
     elif x.nunique() < _LEAST_DISTINCT_SHARE * len(x):
         return float(np.corrcoef(x.to_numpy(float), y)[0, 1] ** 2)
     else:
         fitted = _loess(np.array(x, dtype=float), y)
-    return max(0.0, float(1 - np.sum((y - fitted) ** 2) / np.sum((y - y.mean()) ** 2)))
+    varied = response if like_r else y  # R's total includes the rows that the loess leaves out.
+    return max(0.0, float(1 - np.sum((y - fitted) ** 2) / np.nansum((varied - np.nanmean(varied)) ** 2)))
 
 
 def _loess(x: np.ndarray, y: np.ndarray) -> np.ndarray:

@@ -93,6 +93,7 @@ class Method:
 
     # What follows serves to agree with R, in random draws and in printouts.
     shares_fits_in_r: bool = False  # caret too fits only once for the values of `path`, and so draws one seed for them.
+    refuses_constants_in_r: bool = False
     has_like_r: bool = True
     call: str = ""  # as the final model shows it
     decide: Callable[[np.ndarray], np.ndarray] = most_probable  # from probabilities to classes
@@ -164,6 +165,7 @@ METHODS = {
         rows=_as_groups,
         options=("prior", "tol"),
         may_fail=True,
+        refuses_constants_in_r=True,
         call="lda(x, grouping = y)",
         decide=drawn_most_probable,
         draws_for_probabilities=True,
@@ -175,6 +177,7 @@ METHODS = {
         rows=_as_groups,
         options=("prior",),
         may_fail=True,
+        refuses_constants_in_r=True,
         call="qda(x, grouping = y)",
         decide=drawn_most_probable,
         draws_for_probabilities=True,

@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 import pandas as pd
 
-from statclf.errors import StatclfError, holding_warnings, warn
+from statclf.errors import StatclfError, holding_warnings, listing, quoted, warn
 from statclf.evaluation.grid import Grid
 from statclf.evaluation.refits import Predictions, Refits
 from statclf.evaluation.repeated_warnings import RepeatedWarnings
@@ -103,9 +103,8 @@ class Resampling:
         """The predictions, by resample and then by candidate."""
         grids = [self._grid_of(batch) for batch in self.batches]
         repeated = RepeatedWarnings()
-        is_plain_leave_one_out = self.control.method == "LOOCV" and self.control.index is None
         with progress("train", len(grids) * len(self.resamples), "fits") as advance:
-            if is_plain_leave_one_out and not (self.data.learns_from_rows or self.control.verboseIter):
+            if self._takes_shortcut:
                 found = self._leaving_one_out(grids, repeated, advance)
             else:
                 found = list(self._by_resample(grids, repeated, advance))
@@ -129,7 +128,7 @@ class Resampling:
     ) -> list[HeldOut]:
         """All the rows in one split, for which most models have a shortcut."""
         rows = np.arange(len(self.x))
-        split = Split(rows, pd.Index([each.name for each in self.resamples]), {})
+        split = Split(rows, pd.RangeIndex(1, len(rows) + 1), {})
         found = []
         for batch, grid in zip(self.batches, grids, strict=True):
             for place, [predictions] in zip(batch, grid.held_out([split], repeated, advance), strict=True):
@@ -148,14 +147,14 @@ class Resampling:
             rows = resample.held_out
             split = _split_of(resample)
             with repeated.within(resample.name):
-                changes = self._prepared_for(resample)
+                x = self.data.as_learnt_from(resample.training) if self.data.learns_from_rows else self.x
             for batch, grid in zip(self.batches, grids, strict=True):
-                if changes:
-                    grid = replace(grid, given=replace(grid.given, replay=grid.given.replay.changed(**changes)))
                 self._trace(resample, batch)
                 reseed(seeds[batch[0]])
                 try:
-                    by_candidate = [self._means(each)[rows] for [each] in grid.held_out([split], repeated, advance)]
+                    self._fail_as_r_would(x, resample)
+                    found = self._on_predictors(grid, x).held_out([split], repeated, advance)
+                    by_candidate = [self._means(each)[rows] for [each] in found]
                 except StatclfError as error:
                     if not self.method.may_fail:
                         raise
@@ -165,12 +164,33 @@ class Resampling:
                     yield HeldOut(resample.name, place, rows, self._predicted(means, seeds[place]), means)
         _report_failures(failures, len(grids) * len(self.resamples))
 
-    def _prepared_for(self, resample: Resample) -> Arguments:
-        """The change to the model's call that gives it the data as this resample prepares it."""
-        if not self.data.learns_from_rows:
-            return {}
-        arguments = self.method.rows(self.data.as_learnt_from(resample.training), self.data.y)
-        return {name: value for name, value in arguments.items() if name in ("x", "data")}
+    def _on_predictors(self, grid: _GridOfRefits, x: pd.DataFrame) -> _GridOfRefits:
+        """The same candidates, with the predictors as one resample has prepared them."""
+        if x is self.x:
+            return grid
+        arguments = self.method.rows(x, self.data.y)
+        changes = {name: value for name, value in arguments.items() if name in ("x", "data")}
+        return replace(grid, given=replace(grid.given, replay=grid.given.replay.changed(**changes)))
+
+    @property
+    def _refuses_constants(self) -> bool:
+        return self.data.like_r and self.method.refuses_constants_in_r
+
+    def _fail_as_r_would(self, x: pd.DataFrame, resample: Resample) -> None:
+        """statclf's discriminants leave a constant column out, such as the dummy of a rare level. R's stop."""
+        if self._refuses_constants:
+            constant = x.columns[np.ptp(x.to_numpy(float)[resample.training], axis=0) == 0]
+            if len(constant):
+                raise StatclfError(f"In {resample.name}, {listing(constant)} does not vary.")
+
+    @property
+    def _takes_shortcut(self) -> bool:
+        """Whether it is leave-one-out, and no fold needs anything but an ordinary refit."""
+        if self.control.method != "LOOCV" or self.control.index is not None:
+            return False
+        if self._refuses_constants and any(np.sum(values != np.median(values)) < 2 for values in self.x.to_numpy().T):
+            return False
+        return not (self.data.learns_from_rows or self.control.verboseIter)
 
     def _means(self, found: Predictions) -> np.ndarray:
         if found.probabilities is None:
@@ -206,7 +226,7 @@ class Resampling:
 def _split_of(resample: Resample) -> Split:
     codes = np.full(resample.size, -1)
     codes[resample.held_out] = 0
-    return Split(codes, pd.Index([resample.name]), {0: resample.training})
+    return Split(codes, pd.Index([resample.name.removeprefix("Fold")]), {0: resample.training})
 
 
 def _nearly_tied(means: np.ndarray) -> np.ndarray:
@@ -250,6 +270,8 @@ def prediction_frame(found: HeldOut, data: TrainData, has_probabilities: bool) -
     if data.frame.weights is not None:
         columns["weights"] = data.frame.weights[found.rows]
     if data.classes is not None and has_probabilities:
+        if clashes := [name for name in data.classes.groups if name in (*columns, "rowIndex")]:
+            raise StatclfError(f"With classProbs each class names a column, so none may be called {quoted(clashes)}.")
         columns |= zip(data.classes.groups, found.means.T, strict=True)
     columns["rowIndex"] = found.rows + 1
     return pd.DataFrame(columns, pd.RangeIndex(1, len(found.rows) + 1), copy=False)

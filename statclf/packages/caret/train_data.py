@@ -4,9 +4,10 @@ As in caret, the formula is applied first, so `x` is a frame of numbers with dum
 `preProcess` come second. Whatever either learns from the rows is learnt again from each resample's training rows.
 """
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,7 @@ from statclf.formulas.design import MatrixLayout
 from statclf.formulas.frame import ModelFrame, model_frame
 from statclf.formulas.matrix_frame import with_text_names
 from statclf.formulas.new_rows import new_frame
+from statclf.formulas.request import as_na_action
 from statclf.inputs.accepted import FrameLike, MatrixLike, NaAction, VectorLike
 from statclf.inputs.frames import as_data
 from statclf.inputs.matrices import as_matrix
@@ -36,11 +38,13 @@ def keeps_gaps(na_action: NaAction) -> bool:
 
 def frame_of_formula(formula: str, data: FrameLike | None, options: dict[str, Any]) -> ModelFrame:
     """`options` are those of `model_frame`, but `na_action` is "fail" by default, and may also be "pass"."""
-    action = options.get("na_action") or "fail"
-    is_pass = keeps_gaps(action)
-    options = options | {"na_action": "omit" if is_pass else action, "keeps_missing_predictors": is_pass}
+    given = options.get("na_action") or "fail"
+    action = "pass" if keeps_gaps(given) else as_na_action(given)
+    options = options | {"na_action": "omit", "keeps_missing_predictors": action == "pass"}
     frame = model_frame(formula, data, keeps_unused_levels=True, **options)
-    if is_pass and frame.omitted:
+    if frame.omitted and action == "fail":
+        _refuse_gaps(frame.with_missing_values)
+    if frame.omitted and action == "pass":
         raise StatclfError("Some rows lack the response, which is never imputed. Leave them out with subset.")
     refuse_offset(frame, "train")
     refuse_no_predictors(frame)
@@ -49,6 +53,13 @@ def frame_of_formula(formula: str, data: FrameLike | None, options: dict[str, An
     if frame.weights is not None and not frame.weights.all():
         raise StatclfError("train would still score the rows of weight 0. Leave them out with subset.")
     return frame
+
+
+def _refuse_gaps(names: Iterable[str]) -> NoReturn:
+    raise StatclfError(
+        f'There are missing values in {listing(names)}. Leave their rows out with na_action="omit", or fill in the '
+        'predictors with na_action="pass" and preProcess="medianImpute".'
+    )
 
 
 def frame_of_columns(x: MatrixLike, y: VectorLike, options: dict[str, Any]) -> ModelFrame:
@@ -114,10 +125,7 @@ class TrainData:
         x = predictors_of(self.frame)
         gaps = x.columns[x.isna().any()]
         if len(gaps) and "medianImpute" not in self.step_names:
-            raise StatclfError(
-                f'There are missing values in {listing(gaps)}. Fill them with preProcess="medianImpute", or leave '
-                'their rows out with na_action="omit".'
-            )
+            _refuse_gaps(gaps)
         return x
 
     @cached_property

@@ -13,6 +13,7 @@ from statclf.base.row_labels import automatic_labels
 from statclf.errors import StatclfError, one_of
 from statclf.evaluation.paths import paths_of
 from statclf.formulas.frame import ModelFrame
+from statclf.formulas.matrix_frame import with_text_names
 from statclf.formulas.request import as_na_action
 from statclf.inputs.accepted import MaybeNone, NaAction, NewData
 from statclf.inputs.matrices import as_matrix
@@ -30,7 +31,7 @@ from statclf.packages.caret.preprocess import PreProcess
 from statclf.packages.caret.train_data import keeps_gaps, predictors_of, prepared
 from statclf.packages.caret.train_printout import train_text
 from statclf.printing.printout import Printout
-from statclf.rlang.tree import Name, parts
+from statclf.rlang.tree import Constant, Invocation, Name, parts
 
 
 @frozen_dataclass
@@ -42,8 +43,6 @@ class TrainEstimate(GivesMeans):
     best: Candidate
     steps: PreProcess | None
     draws_ties: bool
-
-    holds_rows = True
 
     @property
     def method(self) -> Method:
@@ -93,7 +92,11 @@ class Train(GivesDataFrames, Fit):
     _confusions: np.ndarray | None  # the chosen candidate's counts, by resample, predicted class and true class
 
     def _made_by(self, replay: Replay) -> Self:
-        return replace(super()._made_by(replay), call=Call("train", replay.call().shown))
+        shown = {name: text for name, text in replay.shown.items() if name != "plan"}
+        call = replace(replay, shown=shown).call()
+        assert isinstance(call.shown, Invocation)
+        arguments = (*call.shown.arguments, ("method", Constant(self.method)))
+        return replace(super()._made_by(replay), call=Call("train", Invocation("train", arguments)))
 
     @property
     def _is_like_r(self) -> bool:
@@ -142,7 +145,7 @@ class Train(GivesDataFrames, Fit):
             response, *predictors = (name for name in dict.fromkeys(names) if name in data.columns)
             data = data[[response, *predictors]].rename(columns={response: OUTCOME})
         else:
-            data = as_matrix(training.arguments["x"], "x").copy()
+            data = with_text_names(as_matrix(training.arguments["x"], "x")).copy()
             data[OUTCOME] = pd.Series(training.arguments["y"]).array
         return data if self._is_like_r else data.iloc[training.rows.places]
 
