@@ -1,18 +1,142 @@
 """From the scores of each candidate in each resample to caret's tables, and to the choice of one candidate."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from statclf.base.merging import merge
 from statclf.base.row_labels import automatic_labels
 from statclf.errors import StatclfError, warn
+from statclf.packages.caret.control import TrainControl
 from statclf.packages.caret.methods import Method
+from statclf.packages.caret.resampling import Resampling
+from statclf.packages.caret.scoring import HeldOut, prediction_frame, scores_of
+from statclf.packages.caret.train_data import TrainData
 from statclf.printing.numbers import UNDEFINED
+from statclf.progress import print_trace
+from statclf.random import sample_positions, uniforms
 
 _LOSSES = ("RMSE", "MAE", "logLoss")  # caret maximises any other metric, unless it is told otherwise.
+_TRIAL_ROWS = 10
 
 
-def metric_and_direction(metric: str, maximize: bool | None, names: list[str]) -> tuple[str, bool]:
+def fields_of_choice(work: Resampling, metric: str | None, maximize: bool | None) -> dict[str, Any]:
+    """Resample, score and choose. It gives the fields of the result that tell of this."""
+    data = work.data
+    grid = work.grid
+    control = work.control
+    found = work.held_out()
+    if control.verboseIter:
+        print_trace("Aggregating results" + "\nSelecting tuning parameters" * (len(grid) > 1))
+    is_pooled = control.method == "LOOCV"
+    scores = pd.DataFrame(
+        [scores_of(each, data, control, work.method_name) for each in found], [each.candidate for each in found]
+    )
+    names = list(scores.columns)
+    metric, maximize = _metric_and_direction(metric or _default_metric(data), maximize, names)
+    results = _results_table(grid, scores, has_spread=not is_pooled)
+    row = _chosen_row(results, work.method, metric, maximize, control.selectionFunction, len(work.resamples))
+    best = results.loc[[row], grid.columns]
+    [place] = np.flatnonzero((grid == best.iloc[0]).all(axis=1))
+    return {
+        "results": results,
+        "bestTune": best,
+        "resample": None if is_pooled else _resample_table(work, found, scores, best),
+        "pred": _saved_predictions(work, found, best),
+        "metric": metric,
+        "maximize": maximize,
+        "perfNames": np.array(names, dtype=object),
+        "_confusions": None if is_pooled else _confusions([each for each in found if each.candidate == place], data),
+    }
+
+
+def _resample_table(
+    work: Resampling, found: list[HeldOut], scores: pd.DataFrame, best: pd.DataFrame
+) -> pd.DataFrame | None:
+    if work.control.returnResamp == "none":
+        return None
+    candidates = work.grid.iloc[scores.index]
+    parts = [candidates, scores] if work.method.shares_fits_in_r else [scores, candidates]
+    table = pd.concat(map(numbered_rows, parts), axis=1).assign(Resample=[each.resample for each in found])
+    if work.control.returnResamp == "all":
+        return table
+    return of_chosen(table, best, work.data.like_r).drop(columns=best.columns)
+
+
+def _saved_predictions(work: Resampling, found: list[HeldOut], best: pd.DataFrame) -> pd.DataFrame | None:
+    """caret keeps those of leave-one-out even if it is not asked to."""
+    control = work.control
+    is_pooled = control.method == "LOOCV"
+    if control.savePredictions == "none" and not is_pooled:
+        return None
+    sizes = [len(each.rows) for each in found]
+    predictions = pd.concat([prediction_frame(each, work.data, control.classProbs) for each in found])
+    candidates = work.grid.iloc[np.repeat([each.candidate for each in found], sizes)]
+    table = pd.concat(map(numbered_rows, (predictions, candidates)), axis=1)
+    if is_pooled:
+        table = numbered_rows(table.sort_values("rowIndex", kind="stable"))
+    else:
+        table["Resample"] = np.repeat([each.resample for each in found], sizes)
+    return of_chosen(table, best, work.data.like_r) if control.savePredictions == "final" else table
+
+
+def _confusions(found: list[HeldOut], data: TrainData) -> np.ndarray | None:
+    if data.classes is None:
+        return None
+    count = len(data.classes.groups)
+    tables = np.zeros((len(found), count + 1, count))  # The last row takes the rows that have no prediction.
+    for table, each in zip(tables, found, strict=True):
+        np.add.at(table, (each.predicted, data.y.array.codes[each.rows]), 1)
+    return tables[:, :count]
+
+
+def fields_without_choice(
+    data: TrainData,
+    grid: pd.DataFrame,
+    control: TrainControl,
+    method_name: str,
+    metric: str | None,
+    maximize: bool | None,
+) -> dict[str, Any]:
+    """The same fields where nothing is resampled."""
+    if len(grid) > 1:
+        raise StatclfError('With method="none" there is no way to choose among candidates. Give tuneGrid one row.')
+    names = list(scores_of(_trial_predictions(data, control.classProbs), data, control, method_name))
+    metric, maximize = _metric_and_direction(metric or _default_metric(data), maximize, names)
+    return {
+        "results": pd.DataFrame(columns=[*names, *grid.columns]),
+        "bestTune": numbered_rows(grid),
+        "resample": None,
+        "pred": None,
+        "metric": metric,
+        "maximize": maximize,
+        "perfNames": np.array(names, dtype=object),
+        "_confusions": None,
+    }
+
+
+def _trial_predictions(data: TrainData, has_probabilities: bool) -> HeldOut:
+    """Random predictions, whose scores show the names of the metrics. They take the draws that caret's do."""
+    n = len(data.y)
+    size = min(n, _TRIAL_ROWS)
+    for _ in ("pred", "obs"):
+        sample_positions(n if data.classes is None else size, size)
+    width = 0 if data.classes is None else len(data.classes.groups)
+    shares = uniforms(size * width).reshape(size, width) if has_probabilities else np.ones((size, width))
+    if data.frame.weights is not None:
+        sample_positions(n, size)
+    rows = sample_positions(n, size)
+    if data.classes is None:
+        return HeldOut("", 0, rows, data.y.to_numpy()[rows[::-1]], shares)
+    return HeldOut("", 0, rows, shares.argmax(axis=1), shares / shares.sum(axis=1, keepdims=True))
+
+
+def _default_metric(data: TrainData) -> str:
+    return "RMSE" if data.classes is None else "Accuracy"
+
+
+def _metric_and_direction(metric: str, maximize: bool | None, names: list[str]) -> tuple[str, bool]:
     """The score to choose by, among the `names` that the summary function gives, and whether larger is better."""
     used = metric if metric in names else names[0]
     is_maximised = used not in _LOSSES if maximize is None else maximize
@@ -22,7 +146,7 @@ def metric_and_direction(metric: str, maximize: bool | None, names: list[str]) -
     return used, is_maximised
 
 
-def results_table(grid: pd.DataFrame, scores: pd.DataFrame, *, has_spread: bool) -> pd.DataFrame:
+def _results_table(grid: pd.DataFrame, scores: pd.DataFrame, *, has_spread: bool) -> pd.DataFrame:
     """Each candidate's mean scores and their standard deviations, in the order of the parameters.
 
     The index of `scores` has each row's position in the grid. A resample that has no score is left out of the mean.
@@ -41,7 +165,7 @@ def results_table(grid: pd.DataFrame, scores: pd.DataFrame, *, has_spread: bool)
     return numbered_rows(pd.concat(parts, axis=1).sort_values(list(grid.columns)))
 
 
-def chosen_row(
+def _chosen_row(
     results: pd.DataFrame, method: Method, metric: str, maximize: bool, rule: str, resample_count: int
 ) -> int:
     """The label of the simplest candidate that is the best, or for "oneSE" within one standard error of it."""

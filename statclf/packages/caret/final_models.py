@@ -41,6 +41,12 @@ class Knnreg(KnnRegression):
         return f"{self.k}-nearest neighbor regression model"
 
 
+@in_r.register
+def _neighbours_in_r(fit: Knn3 | Knnreg) -> ListInR:
+    forms = {"learn": lambda: {"y": fit._estimate.y, "X": fit._estimate.x}, "theDots": dict}
+    return ListInR(fit, type(fit).__name__.lower(), "learn k theDots", forms)
+
+
 def as_caret_knn(fit: Fit) -> Fit:
     kind = Knn3 if isinstance(fit, KnnClassifier) else Knnreg
     return kind(**_fields_of(fit))
@@ -81,7 +87,10 @@ def _tuned_in_r(fit: TunedGlmnet) -> ListInR:
 
 
 class _UsualLambdas(Path):
-    """caret fits the path that `glmnet` chooses for itself, and interpolates it at the lambdas of the grid."""
+    """caret fits the path that `glmnet` chooses for itself, and interpolates it at the lambdas of the grid.
+
+    A lambda beyond the path gets the model at its end, so this is only for `like_r`.
+    """
 
     def serves(self, value: Any) -> bool:
         return True
@@ -98,11 +107,11 @@ class _UsualLambdas(Path):
     def means(self, fit: Fit, rows: ModelFrame, values: Values) -> np.ndarray:
         estimate = level_of(fit, GlmnetEstimate, "train")
         lambdas = np.array(values, dtype=float)
-        if not fit._is_like_r:  # R gives a lambda beyond the path the model at its end.
-            estimate = replace(estimate, path=estimate.path_covering(fit, lambdas))
         with np.errstate(over="ignore"):
             eta = estimate.linear_predictors(rows, lambdas)
             return np.array([estimate.family.predicted_means(eta[:, place]) for place in range(len(values))])
 
 
-paths_of.register(TunedGlmnet, lambda fit: {"lambda": _UsualLambdas("lambda_")})
+@paths_of.register
+def _paths_of_tuned(fit: TunedGlmnet) -> dict[str, Path]:
+    return {"lambda": _UsualLambdas("lambda_") if fit._is_like_r else paths_of.dispatch(GlmnetFit)(fit)["lambda_"]}

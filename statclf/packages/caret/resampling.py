@@ -1,29 +1,28 @@
-"""The held-out predictions of each candidate in each resample of `train`, and their scores.
+"""The held-out predictions of each candidate in each resample of `train`.
 
-The fitting is done by `Grid` (evaluation/grid.py). What is added here is caret's: the steps of `preProcess`, a seed for
-each fit, and the summary function. A *batch* is the candidates that one fit answers for, such as the lambdas of one
+The fitting is done by `Grid` (evaluation/grid.py). What is added here is caret's: the steps of `preProcess`, and a seed
+for each fit. A *batch* is the candidates that one fit answers for, such as the lambdas of one
 alpha. *Means* are predicted numbers, or a column of probabilities for each class.
 """
 
-import inspect
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cached_property, lru_cache
-from typing import NamedTuple, TypeAlias
+from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from statclf.errors import StatclfError, holding_warnings, listing, quoted, warn
+from statclf.errors import StatclfError, holding_warnings, listing, warn
 from statclf.evaluation.grid import Grid
 from statclf.evaluation.refits import Predictions, Refits
 from statclf.evaluation.repeated_warnings import RepeatedWarnings
 from statclf.evaluation.splits import Split
-from statclf.inputs.vectors import as_numbers
 from statclf.internal import internal_dataclass
 from statclf.models.core.classes import most_probable
-from statclf.packages.caret.control import Resample, SummaryFunction, TrainControl
+from statclf.packages.caret.control import Resample, TrainControl
 from statclf.packages.caret.methods import METHODS, Arguments, Method
+from statclf.packages.caret.scoring import HeldOut
 from statclf.packages.caret.train_data import TrainData
 from statclf.printing.cells import format_cells, justified
 from statclf.progress import print_trace, progress
@@ -34,16 +33,6 @@ Advance: TypeAlias = Callable[[int], None]  # moves the progress bar
 # Classes whose probabilities are within this share of the largest may be decided by a draw.
 _NEAR_TIE = 1e-4
 _DIGITS_IN_TRACE = 4
-
-
-class HeldOut(NamedTuple):
-    """One candidate's predictions of the held-out rows of one resample, or for leave-one-out of them all."""
-
-    resample: str
-    candidate: int  # its position in the grid
-    rows: np.ndarray
-    predicted: np.ndarray  # numbers, or the codes of classes with -1 for none
-    means: np.ndarray
 
 
 def batches_of(method: Method, grid: pd.DataFrame) -> list[list[int]]:
@@ -259,41 +248,3 @@ def _pooled(found: list[HeldOut]) -> list[HeldOut]:
         )
         for place, parts in by_candidate.items()
     ]
-
-
-def prediction_frame(found: HeldOut, data: TrainData, has_probabilities: bool) -> pd.DataFrame:
-    """The predictions as a summary function gets them, and as `pred` shows them."""
-    observed = data.y.array[found.rows]
-    columns: dict[str, object] = {"pred": found.predicted, "obs": observed}
-    if data.classes is not None:
-        columns["pred"] = pd.Categorical.from_codes(found.predicted, dtype=observed.dtype, validate=False)
-    if data.frame.weights is not None:
-        columns["weights"] = data.frame.weights[found.rows]
-    if data.classes is not None and has_probabilities:
-        if clashes := [name for name in data.classes.groups if name in (*columns, "rowIndex")]:
-            raise StatclfError(f"With classProbs each class names a column, so none may be called {quoted(clashes)}.")
-        columns |= zip(data.classes.groups, found.means.T, strict=True)
-    columns["rowIndex"] = found.rows + 1
-    return pd.DataFrame(columns, pd.RangeIndex(1, len(found.rows) + 1), copy=False)
-
-
-def scores_of(found: HeldOut, data: TrainData, control: TrainControl, method_name: str) -> dict[str, float]:
-    """The summary function's named scores. A fit that failed has none."""
-    if np.isnan(found.means).all() and found.means.size:
-        return {}
-    levels = None if data.classes is None else np.array(data.classes.groups, dtype=object)
-    arguments = (prediction_frame(found, data, control.classProbs), levels, method_name)
-    scores = control.summaryFunction(*arguments[: _positional_count(control.summaryFunction)])
-    if not isinstance(scores, pd.Series | Mapping) or not all(isinstance(name, str) for name in scores.keys()):  # noqa: SIM118
-        raise StatclfError('summaryFunction must give numbers with names, as in {"Error": 0.1}.')
-    values = scores.to_numpy() if isinstance(scores, pd.Series) else list(scores.values())
-    return dict(zip(scores.keys(), as_numbers(values, "The result of summaryFunction").tolist(), strict=True))
-
-
-@lru_cache(maxsize=1)
-def _positional_count(function: SummaryFunction) -> int | None:
-    """How many arguments a summary function takes, or None for any number. It need not take those that it ignores."""
-    kinds = [each.kind for each in inspect.signature(function).parameters.values()]
-    if inspect.Parameter.VAR_POSITIONAL in kinds:
-        return None
-    return sum(kind <= inspect.Parameter.POSITIONAL_OR_KEYWORD for kind in kinds)

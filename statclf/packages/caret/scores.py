@@ -66,16 +66,23 @@ def postResample(pred: MatrixLike | float, obs: MatrixLike) -> pd.Series:
         return _scores_of_classes(pred, obs)
     if kind_of(as_class_vector(pred, "pred")) in ("factor", "character"):
         raise StatclfError("pred holds classes, but obs holds numbers. If those are classes too, pass factor(obs).")
-    predicted, observed = paired_numbers(pred, obs)
+    return pd.Series(number_scores(*paired_numbers(pred, obs)))
+
+
+def number_scores(predicted: np.ndarray, observed: np.ndarray) -> dict[str, float]:
     errors = (predicted - observed)[~np.isnan(predicted)]
-    r_squared = squared_correlation(*paired_numbers(predicted, observed, na_rm=True))
-    return pd.Series({"RMSE": root_mean_square(errors), "Rsquared": r_squared, "MAE": mean_size(errors)})
+    is_complete = ~np.isnan(predicted) & ~np.isnan(observed)
+    r_squared = squared_correlation(predicted[is_complete], observed[is_complete])
+    return {"RMSE": root_mean_square(errors), "Rsquared": r_squared, "MAE": mean_size(errors)}
 
 
 def _scores_of_classes(pred: object, obs: object) -> pd.Series:
     table, _ = counted_classes(pred, obs, ("pred", "obs"), warns_of_order=False)
-    counts = ClassCounts.of_table(table.to_numpy(float))
-    return pd.Series({"Accuracy": counts.right.sum() / counts.actual.sum(), "Kappa": counts.kappa})
+    return pd.Series(class_scores(ClassCounts.of_table(table.to_numpy(float))))
+
+
+def class_scores(counts: ClassCounts) -> dict[str, float]:
+    return {"Accuracy": counts.right.sum() / counts.actual.sum(), "Kappa": counts.kappa}
 
 
 @r_function("caret::defaultSummary", returns=NAMED_NUMBERS, formals="data lev model", dropped="model")
@@ -125,15 +132,18 @@ def twoClassSummary(data: FrameLike, lev: VectorLike | None = None) -> pd.Series
     _refuse_other_classes(observed, levels)
     observed = observed.rename_categories(labels_of(observed.categories)).set_categories(levels)
     probabilities = as_numbers(_with_columns(frame.rename(columns=_label), levels[:1])[levels[0]], levels[0])
-    cases, controls = (probabilities[(observed.codes == code) & ~np.isnan(probabilities)] for code in (0, 1))
     counts = _two_way(frame["pred"], observed, levels[0], "positive", drops_missing=True)
-    return pd.Series(
-        {
-            "ROC": area(controls, cases) if len(cases) and len(controls) else np.nan,
-            "Sens": counts.sensitivity[0],
-            "Spec": counts.specificity[0],
-        }
-    )
+    return pd.Series(two_class_scores(probabilities, observed.codes, counts))
+
+
+def two_class_scores(probabilities: np.ndarray, truth: np.ndarray, counts: ClassCounts) -> dict[str, float]:
+    """The `probabilities` are those of the positive class, which is first in `counts` and has the code 0 in `truth`."""
+    cases, controls = (probabilities[(truth == code) & ~np.isnan(probabilities)] for code in (0, 1))
+    return {
+        "ROC": area(controls, cases) if len(cases) and len(controls) else np.nan,
+        "Sens": counts.sensitivity[0],
+        "Spec": counts.specificity[0],
+    }
 
 
 def _label(name: object) -> str:

@@ -30,23 +30,22 @@ from statclf.inputs.vectors import as_count
 from statclf.internal import internal_dataclass
 from statclf.models.core.any_frame import frame_options, is_formula_form
 from statclf.models.core.replay import keeps_call
-from statclf.packages.caret.choosing import chosen_row, metric_and_direction, numbered_rows, of_chosen, results_table
+from statclf.packages.caret.choosing import fields_of_choice, fields_without_choice
 from statclf.packages.caret.control import Resample, TrainControl, resamples_of, trainControl
 from statclf.packages.caret.methods import METHODS, Arguments, Method, Outcome
 from statclf.packages.caret.preprocess import checked_methods
-from statclf.packages.caret.resampling import HeldOut, Resampling, batches_of, prediction_frame, scores_of, seed_numbers
+from statclf.packages.caret.resampling import Resampling, batches_of, seed_numbers
 from statclf.packages.caret.train_data import TrainData, frame_of_columns, frame_of_formula, prepared
 from statclf.packages.caret.train_fit import ImputingEstimate, Train, TrainEstimate
 from statclf.packages.caret.train_kinds import kind_of_train, note_on_train
 from statclf.printing.cells import format_cells, label_texts
 from statclf.progress import print_trace
-from statclf.random import reseed, sample_positions, stream_from, stream_state, uniforms
+from statclf.random import reseed, sample_positions, stream_from, stream_state
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.state import within_fold
 
 _LARGEST_INTEGER = 2**31 - 1
 _LARGEST_SEED = 1_000_000
-_TRIAL_ROWS = 10
 
 
 @internal_dataclass(eq=False, kw_only=True)
@@ -212,10 +211,10 @@ def _tuned(data: TrainData, plan: _Plan) -> Train:
             resamples=resamples,
             seeds=seeds,
         )
-        fields = _chosen(work, plan)
+        fields = fields_of_choice(work, plan.metric, plan.maximize)
         reseed(final_seed)
     else:
-        fields = _without_resampling(data, grid, plan)
+        fields = fields_without_choice(data, grid, control, plan.method_name, plan.metric, plan.maximize)
 
     [best] = fields["bestTune"].to_dict("records")
     if control.verboseIter:
@@ -280,111 +279,6 @@ def _drawn_seeds(
     count = len(resamples) * (numbers.max() + 1) + 1
     seeds = sample_positions(_LARGEST_SEED, count, replace=count > _LARGEST_SEED) + 1
     return seeds[:-1].reshape(len(resamples), -1)[:, numbers], seeds[-1]
-
-
-def _default_metric(data: TrainData) -> str:
-    return "RMSE" if data.classes is None else "Accuracy"
-
-
-def _chosen(work: Resampling, plan: _Plan) -> dict[str, Any]:
-    """Resample, score and choose. It gives the fields of the result that tell of this."""
-    data, grid, control = work.data, work.grid, work.control
-    found = work.held_out()
-    if control.verboseIter:
-        print_trace("Aggregating results" + "\nSelecting tuning parameters" * (len(grid) > 1))
-    is_pooled = control.method == "LOOCV"
-    scores = pd.DataFrame(
-        [scores_of(each, data, control, plan.method_name) for each in found], [each.candidate for each in found]
-    )
-    names = list(scores.columns)
-    metric, maximize = metric_and_direction(plan.metric or _default_metric(data), plan.maximize, names)
-    results = results_table(grid, scores, has_spread=not is_pooled)
-    row = chosen_row(results, work.method, metric, maximize, control.selectionFunction, len(work.resamples))
-    best = results.loc[[row], grid.columns]
-    [place] = np.flatnonzero((grid == best.iloc[0]).all(axis=1))
-    return {
-        "results": results,
-        "bestTune": best,
-        "resample": None if is_pooled else _resample_table(work, found, scores, best),
-        "pred": _saved_predictions(work, found, best),
-        "metric": metric,
-        "maximize": maximize,
-        "perfNames": np.array(names, dtype=object),
-        "_confusions": None if is_pooled else _confusions([each for each in found if each.candidate == place], data),
-    }
-
-
-def _resample_table(
-    work: Resampling, found: list[HeldOut], scores: pd.DataFrame, best: pd.DataFrame
-) -> pd.DataFrame | None:
-    if work.control.returnResamp == "none":
-        return None
-    candidates = work.grid.iloc[scores.index]
-    parts = [candidates, scores] if work.method.shares_fits_in_r else [scores, candidates]
-    table = pd.concat(map(numbered_rows, parts), axis=1).assign(Resample=[each.resample for each in found])
-    if work.control.returnResamp == "all":
-        return table
-    return of_chosen(table, best, work.data.like_r).drop(columns=best.columns)
-
-
-def _saved_predictions(work: Resampling, found: list[HeldOut], best: pd.DataFrame) -> pd.DataFrame | None:
-    """caret keeps those of leave-one-out even if it is not asked to."""
-    control = work.control
-    is_pooled = control.method == "LOOCV"
-    if control.savePredictions == "none" and not is_pooled:
-        return None
-    sizes = [len(each.rows) for each in found]
-    predictions = pd.concat([prediction_frame(each, work.data, control.classProbs) for each in found])
-    candidates = work.grid.iloc[np.repeat([each.candidate for each in found], sizes)]
-    table = pd.concat(map(numbered_rows, (predictions, candidates)), axis=1)
-    if is_pooled:
-        table = numbered_rows(table.sort_values("rowIndex", kind="stable"))
-    else:
-        table["Resample"] = np.repeat([each.resample for each in found], sizes)
-    return of_chosen(table, best, work.data.like_r) if control.savePredictions == "final" else table
-
-
-def _confusions(found: list[HeldOut], data: TrainData) -> np.ndarray | None:
-    if data.classes is None:
-        return None
-    count = len(data.classes.groups)
-    tables = np.zeros((len(found), count + 1, count))  # The last row takes the rows that have no prediction.
-    for table, each in zip(tables, found, strict=True):
-        np.add.at(table, (each.predicted, data.y.array.codes[each.rows]), 1)
-    return tables[:, :count]
-
-
-def _without_resampling(data: TrainData, grid: pd.DataFrame, plan: _Plan) -> dict[str, Any]:
-    if len(grid) > 1:
-        raise StatclfError('With method="none" there is no way to choose among candidates. Give tuneGrid one row.')
-    names = list(scores_of(_trial_predictions(data, plan.control.classProbs), data, plan.control, plan.method_name))
-    metric, maximize = metric_and_direction(plan.metric or _default_metric(data), plan.maximize, names)
-    return {
-        "results": pd.DataFrame(columns=[*names, *grid.columns]),
-        "bestTune": numbered_rows(grid),
-        "resample": None,
-        "pred": None,
-        "metric": metric,
-        "maximize": maximize,
-        "perfNames": np.array(names, dtype=object),
-        "_confusions": None,
-    }
-
-
-def _trial_predictions(data: TrainData, has_probabilities: bool) -> HeldOut:
-    """Random predictions, whose scores show the names of the metrics. They take the draws that caret's do."""
-    n = len(data.y)
-    size = min(n, _TRIAL_ROWS)
-    for _ in ("pred", "obs"):
-        sample_positions(n if data.classes is None else size, size)
-    width = 0 if data.classes is None else len(data.classes.groups)
-    shares = uniforms(size * width).reshape(size, width) if has_probabilities else np.ones((size, width))
-    if data.frame.weights is not None:
-        sample_positions(n, size)
-    rows = sample_positions(n, size)
-    if data.classes is None:
-        return HeldOut("", 0, rows, data.y.to_numpy()[rows[::-1]], shares)
-    return HeldOut("", 0, rows, shares.argmax(axis=1), shares / shares.sum(axis=1, keepdims=True))
 
 
 def _last_line_of_trace(best: pd.DataFrame, *, is_tuned: bool) -> str:

@@ -4,6 +4,7 @@ It is a fit like any other, whose call includes the tuning. So `cross_validate` 
 """
 
 from dataclasses import replace
+from functools import partial
 from typing import Any, Literal, NoReturn, Self, overload
 
 import numpy as np
@@ -22,8 +23,9 @@ from statclf.internal import frozen_dataclass
 from statclf.models.core.call import Call
 from statclf.models.core.classes import most_probable
 from statclf.models.core.fit import Fit, classified, new_rows_of, over_rows, training_of
-from statclf.models.core.interface import level_of
+from statclf.models.core.interface import design_of, level_of
 from statclf.models.core.levels import GivesMeans
+from statclf.models.core.list_summary import ListSummary
 from statclf.models.core.replay import Replay
 from statclf.packages.caret.control import Resample, TrainControl, with_resamples
 from statclf.packages.caret.methods import METHODS, OUTCOME, Candidate, Method, Outcome
@@ -158,8 +160,22 @@ class Train(GivesDataFrames, Fit):
     def summary(self) -> Printout:  # type: ignore[override]
         """The summary of the final model."""
         if self._is_like_r and type(self.finalModel).summary is Fit.summary:
-            raise StatclfError(f"R's summary of a {self.method} model only lists its parts. Print the fit instead.")
+            return self._listed_entries()
         return self.finalModel.summary()
+
+    def _listed_entries(self) -> ListSummary:
+        """R's summary of a model that has none of its own lists its entries, to which caret adds five."""
+        model = in_r(self.finalModel)
+        assert isinstance(model, ListInR)
+        added = {
+            "xNames": np.array(design_of(self.finalModel).predictor_names, dtype=object),
+            "problemType": self.modelType,
+            "tuneValue": self.bestTune,
+            "obsLevels": np.array([True]) if self.levels is None else self.levels,
+            "param": {},
+        }
+        forms = {name: partial(added.get, name) for name in added}
+        return ListSummary.of(ListInR(None, "list", " ".join(added), forms).after(model))
 
     def update(self, formula: str | None = None, **changes: object) -> NoReturn:
         """A result of `train` cannot be updated."""
