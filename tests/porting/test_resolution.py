@@ -33,7 +33,7 @@ from statclf.rlang import records
         ("for (p in c('class', 'FNN')) library(p, character.only = TRUE); knn(1, 2, 3)", "FNN::knn"),
         ("caret::rfe(1:3, 1:3)", "caret::rfe"),
         ("stats::sum(1)", "stats::sum"),
-        ("library(caret); train <- iris; train(Species ~ ., train)", "caret::train"),
+        ("library(caret); rfe <- iris; rfe(Species ~ ., rfe)", "caret::rfe"),
         ("library(obscure); auc(1, 2)", "package obscure"),
     ],
 )
