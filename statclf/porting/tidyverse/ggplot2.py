@@ -51,6 +51,8 @@ def part(node: Call, scope: Scope, frame: Kind = _ANY_FRAME) -> Value:
     given = [each for each in _matched(node, family) if _is_kept(each, name, family, scope, takes_more)]
     nodes = {each.parameter: each.node for each in given if each.parameter}
     data = {"data": scope.infer(nodes["data"])} if "data" in nodes else {}
+    if data and data["data"].kind.r_class in ("train", "varImp"):
+        raise Unportable("ggplot of a result of caret is not ported; draw it with plot")
     if nodes.get("data", NULL) != NULL:
         frame = replace(as_frame(data["data"].kind, scope), groups=(), labels=Labels.NUMBERS)
     elif name == "ggplot" and not any(each.node == DOTS for each in given):
