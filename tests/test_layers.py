@@ -145,7 +145,10 @@ def test_a_fit_from_another_process_has_the_verbs_of_higher_layers():
     assert printed(code, pickle.dumps(fit)) == f"{statclf.anova(fit)} {statclf.tidy(fit)}\n"
 
 
-ABOVE_THE_MODELS = [path for path in FILES if LAYERS.index(layer(path)) < LAYERS.index("models")]
+# The result of `train` is a model that is built on cross-validation, so its own file cannot be among the models.
+ABOVE_THE_MODELS = [
+    path for path in FILES if LAYERS.index(layer(path)) < LAYERS.index("models") and path.name != "train_fit.py"
+]
 
 
 def classes_under(kind):

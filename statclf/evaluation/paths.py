@@ -75,7 +75,7 @@ class _Neighbours(Path):
         return own_left_out_means(estimate, refits, lambda _, arguments: estimate.left_out_means_by_k(arguments, ks))
 
 
-class _Lambdas(Path):
+class Lambdas(Path):
     def serves(self, value: Any) -> bool:
         return isinstance(value, numbers.Real)
 
@@ -85,11 +85,14 @@ class _Lambdas(Path):
     def changes(self, values: Values) -> dict[str, object]:
         return {self.argument: values[0] if len(values) == 1 else np.unique(values)[::-1]}
 
-    def means(self, fit: Fit, rows: ModelFrame, values: Values) -> np.ndarray:
+    def covering(self, fit: Fit, lambdas: np.ndarray) -> GlmnetEstimate:
+        """An estimate whose path reaches all these lambdas. A fit's own ends early where it does not converge."""
         estimate = level_of(fit, GlmnetEstimate, "tune")
+        return replace(estimate, path=estimate.path_covering(fit, lambdas))
+
+    def means(self, fit: Fit, rows: ModelFrame, values: Values) -> np.ndarray:
         lambdas = np.array(values, dtype=float)
-        # A path ends early where it does not converge.
-        estimate = replace(estimate, path=estimate.path_covering(fit, lambdas))
+        estimate = self.covering(fit, lambdas)
         with np.errstate(over="ignore"):  # A Poisson mean may overflow at a row that lies far from the others.
             eta = estimate.linear_predictors(rows, lambdas)
             return np.array([estimate.family.predicted_means(eta[:, place]) for place in range(len(values))])
@@ -128,7 +131,7 @@ def paths_of(fit: Fit) -> dict[str, Path]:
 
 
 paths_of.register(KnnModel, lambda fit: {"k": _Neighbours("k")})
-paths_of.register(GlmnetFit, lambda fit: {"lambda_": _Lambdas("lambda_"), "s": _Lambdas("lambda_")})
+paths_of.register(GlmnetFit, lambda fit: {"lambda_": Lambdas("lambda_"), "s": Lambdas("lambda_")})
 paths_of.register(CvGlmnetFit, lambda fit: {})  # It chooses its own lambda.
 paths_of.register(ComponentRegression, lambda fit: {"ncomp": Path("ncomp")})
 paths_of.register(SubsetsFit, lambda fit: {"id": _SubsetIds("id"), "nvmax": _SubsetSizes("nvmax")})

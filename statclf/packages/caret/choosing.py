@@ -47,7 +47,7 @@ def fields_of_choice(work: Resampling, metric: str | None, maximize: bool | None
         "metric": metric,
         "maximize": maximize,
         "perfNames": np.array(names, dtype=object),
-        "_confusions": None if is_pooled else _confusions([each for each in found if each.candidate == place], data),
+        "confusions": None if is_pooled else _confusions([each for each in found if each.candidate == place], data),
     }
 
 
@@ -112,7 +112,7 @@ def fields_without_choice(
         "metric": metric,
         "maximize": maximize,
         "perfNames": np.array(names, dtype=object),
-        "_confusions": None,
+        "confusions": None,
     }
 
 

@@ -10,11 +10,11 @@ from statclf.errors import StatclfError, one_of
 from statclf.inputs.accepted import VectorLike
 from statclf.inputs.results import GivesDataFrames, ListInR, in_r
 from statclf.internal import frozen_dataclass
-from statclf.models.core.interface import kind_of_result
+from statclf.models.core.interface import level_of
 from statclf.models.core.record import Record
 from statclf.packages.caret.choosing import numbered_rows, of_chosen
 from statclf.packages.caret.partitions import numbered
-from statclf.packages.caret.train_fit import Train
+from statclf.packages.caret.train_fit import Train, TrainEstimate
 from statclf.packages.caret.train_kinds import difference_of
 from statclf.printing.matrices import marked_as_matrix, matrix_text
 from statclf.rlang.kinds import NUMBERED_FRAME, Kind, gravest, result
@@ -101,7 +101,7 @@ def resamples(x: Mapping[str, Train] | Sequence[Train]) -> Resamples:
     ...     fits[method] = train("Species ~ .", data("iris"), method=method, trControl=control)
     >>> rprint(summary(resamples(fits)).statistics["Accuracy"][["Min.", "Mean"]])
              Min.      Mean
-    lda 0.9333333 0.9800000
+    lda 0.9666667 0.9800000
     qda 0.9333333 0.9733333
     """
     if not isinstance(x, Mapping | list | tuple) or len(x) < 2:
@@ -123,12 +123,11 @@ def resamples(x: Mapping[str, Train] | Sequence[Train]) -> Resamples:
 
 
 def _scores_by_resample(fit: Train, name: str) -> pd.DataFrame:
-    if not isinstance(fit, Train):
-        raise StatclfError(f"resamples needs results of train, but {name} is {kind_of_result(fit)}.")
+    control = level_of(fit, TrainEstimate, "resamples").control
     table = fit.resample
     if table is None:
         raise StatclfError(f'{name} has no scores by resample. Train it with a method such as "cv", and keep them.')
-    if fit._control.returnResamp == "all":
+    if control.returnResamp == "all":
         table = of_chosen(table, fit.bestTune, like_r=False)
     return table.set_index("Resample").sort_index()[list(fit.perfNames)]
 

@@ -7,7 +7,7 @@ it predicts the response alone, which says nothing of the model.
 import itertools
 from dataclasses import replace
 from functools import singledispatch
-from typing import overload
+from typing import cast, overload
 
 import numpy as np
 import pandas as pd
@@ -21,14 +21,14 @@ from statclf.inputs.results import GivesDataFrames, ListInR, in_r
 from statclf.inputs.vectors import as_vector, kind_of
 from statclf.internal import frozen_dataclass
 from statclf.models.core.fit import Fit, training_of
-from statclf.models.core.interface import implementation, kind_of_result, level_of
-from statclf.models.core.levels import Predicts
+from statclf.models.core.interface import has_level, implementation, kind_of_result, level_of
+from statclf.models.core.levels import IsPath
 from statclf.models.core.record import Record
 from statclf.models.penalised.glmnet_fit import GlmnetFit, predictor_classes
 from statclf.models.regression.multinom_fit import MultinomFit
 from statclf.models.regression.regression import RegressionFit
 from statclf.packages.caret.methods import OUTCOME
-from statclf.packages.caret.train_fit import Train
+from statclf.packages.caret.train_fit import Train, TrainEstimate
 from statclf.packages.caret.train_kinds import difference_of
 from statclf.printing.matrices import frame_text
 from statclf.printing.numbers import UNDEFINED, report_digits
@@ -117,15 +117,12 @@ def varImp(
     wt 6.128695
     hp 3.518712
     """
-    is_trained = isinstance(object, Train)
+    is_trained = has_level(object, TrainEstimate)
     is_scaled = is_trained if scale is None else as_flag(scale, "scale")
-    if lambda_ is not None and not isinstance(object, GlmnetFit):
+    if lambda_ is not None and not has_level(object, IsPath):
         raise StatclfError(f"lambda_ is for a fit of glmnet, and not for {kind_of_result(object)}.")
-    if isinstance(object, Train):
-        table, source = _of_trained(object)
-        return Importance(
-            importance=_scaled(table) if is_scaled else table, model=source, _draws_ties=object._is_like_r
-        )
+    if is_trained:
+        return _importance_to_trained(cast("Train", object), is_scaled)
     if implementation(_own_importance, object) is None:
         raise StatclfError(
             f"varImp takes a result of train, lm, glm, multinom or glmnet, not {kind_of_result(object)}."
@@ -140,23 +137,32 @@ def _scaled(table: pd.DataFrame) -> pd.DataFrame:
     return above_least / span * 100 if span > 0 else above_least.map(lambda _: UNDEFINED)
 
 
-def _of_trained(fit: Train) -> tuple[pd.DataFrame, str]:
-    """The table, and the name of its source."""
-    if implementation(_own_importance, fit.finalModel) is not None:
-        return _own_importance(fit.finalModel, None), fit.method
+def _importance_to_trained(fit: Train, is_scaled: bool) -> Importance:
+    estimate = level_of(fit, TrainEstimate, "varImp")
+    if implementation(_own_importance, estimate.model) is None:
+        table, source = _of_each_alone(fit, estimate)
+    else:
+        table = _own_importance(estimate.model, None)
+        source = fit.method
+    return Importance(importance=_scaled(table) if is_scaled else table, model=source, _draws_ties=estimate.is_like_r)
+
+
+def _of_each_alone(fit: Train, estimate: TrainEstimate) -> tuple[pd.DataFrame, str]:
+    """How well each variable predicts the response by itself, and the name of that measure."""
     data = fit.trainingData
     y = as_vector(data.pop(OUTCOME), OUTCOME)
-    if not fit._is_like_r:  # R goes back to the data, and so takes the y of factor(y) for a number.
-        estimate = level_of(fit, Predicts, "varImp")
+    if not estimate.is_like_r:  # R goes back to the data, and so takes the y of factor(y) for a number.
         y = estimate.observed(training_of(fit).rows)
         y = y if estimate.classes is None else pd.Categorical.from_codes(y, pd.Index(estimate.classes.groups))
     if kind_of(y) == "numeric":
-        data = data.apply(_as_r_reads) if fit._is_like_r else data
-        shares = [_explained_share(column, np.asarray(y, dtype=float), fit._is_like_r) for _, column in data.items()]
+        data = data.apply(_as_r_reads) if estimate.is_like_r else data
+        shares = [
+            _explained_share(column, np.asarray(y, dtype=float), estimate.is_like_r) for _, column in data.items()
+        ]
         return pd.DataFrame({"Overall": shares}, data.columns), "loess r-squared"
     classes = as_factor(y, OUTCOME).remove_unused_categories()
     numbers = pd.get_dummies(data, prefix_sep="", drop_first=True, dtype=float)
-    areas = [_areas_by_class(column.to_numpy(float), classes, fit._is_like_r) for _, column in numbers.items()]
+    areas = [_areas_by_class(column.to_numpy(float), classes, estimate.is_like_r) for _, column in numbers.items()]
     return pd.DataFrame(areas, numbers.columns, labels_of(classes.categories)), "ROC curve"
 
 

@@ -19,12 +19,14 @@ from statclf.models.core.classes import drawn_most_probable, most_probable
 from statclf.models.core.fit import Fit
 from statclf.models.discriminant.lda import lda
 from statclf.models.discriminant.qda import qda
+from statclf.models.neighbours.knn3 import as_caret_knn, knn3_classes
 from statclf.models.neighbours.knn_model import knn_model
 from statclf.models.penalised.glmnet import glmnet
+from statclf.models.penalised.tuned_glmnet import as_tuned_glmnet
 from statclf.models.regression.glm import glm
 from statclf.models.regression.lm import lm
 from statclf.models.regression.multinom import multinom
-from statclf.packages.caret.final_models import as_caret_knn, as_tuned_glmnet, knn3_classes
+from statclf.packages.caret import usual_lambdas  # noqa: F401  It registers the path of a tuned glmnet.
 from statclf.rlang.tree import Verbatim
 
 Candidate: TypeAlias = Mapping[str, Any]

@@ -10,11 +10,11 @@ from statclf.errors import StatclfError, one_of
 from statclf.evaluation.confusion import own_confusion
 from statclf.inputs.results import ListInR, in_r
 from statclf.internal import frozen_dataclass
-from statclf.models.core.interface import kind_of_result
+from statclf.models.core.interface import level_of
 from statclf.models.core.record import Record
 from statclf.packages.caret.choosing import numbered_rows
 from statclf.packages.caret.control import scheme_text
-from statclf.packages.caret.train_fit import Train
+from statclf.packages.caret.train_fit import Train, TrainEstimate
 from statclf.packages.caret.train_kinds import difference_of
 from statclf.printing.numbers import as_character, r_round
 from statclf.rlang.kinds import NUMBERED_FRAME
@@ -38,9 +38,7 @@ def getTrainPerf(x: Train) -> pd.DataFrame:
       TrainRMSE TrainRsquared TrainMAE method
     1  3.201673     0.7104641 2.517436     lm
     """
-    if not isinstance(x, Train):
-        raise StatclfError(f"getTrainPerf needs a result of train, not {kind_of_result(x)}.")
-    if x.results.empty:
+    if not level_of(x, TrainEstimate, "getTrainPerf").resamples:
         raise StatclfError('This fit was trained with method="none", so it has no resampled scores.')
     scores = x.results.loc[x.bestTune.index, list(x.perfNames)].add_prefix("Train")
     return numbered_rows(scores.assign(method=x.method))
@@ -71,16 +69,17 @@ def _confusion_in_r(found: ResampledConfusion) -> ListInR:
 def resampled_confusion(fit: Train, norm: str = "overall") -> ResampledConfusion:
     """The cells are percentages, or for the `norm` "average" the mean counts of a resample, or for "none" the sums."""
     norm = one_of(norm, "norm", _ENTRIES)
+    estimate = level_of(fit, TrainEstimate, "confusionMatrix")
     if fit.levels is None:
         raise StatclfError("A confusion matrix needs classes, but this fit is a regression.")
-    if fit._confusions is None:
+    if estimate.confusions is None:
         raise StatclfError('This fit has no resamples to average over. For "LOOCV", tabulate its field pred.')
-    counts = fit._confusions.sum(axis=0)
-    count = len(fit._confusions)
+    counts = estimate.confusions.sum(axis=0)
+    count = len(estimate.confusions)
     divisor = {"overall": counts.sum() / 100, "average": count, "none": 1}[norm]
     return ResampledConfusion(
         table=Table(counts / divisor, [fit.levels, fit.levels], ["Prediction", "Reference"]),
         norm=norm,
         B=count,
-        text=f"{scheme_text(fit._control, count)} Confusion Matrix",
+        text=f"{scheme_text(estimate.control, count)} Confusion Matrix",
     )

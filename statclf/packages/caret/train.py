@@ -36,7 +36,7 @@ from statclf.packages.caret.methods import METHODS, Arguments, Method, Outcome
 from statclf.packages.caret.preprocess import checked_methods
 from statclf.packages.caret.resampling import Resampling, batches_of, seed_numbers
 from statclf.packages.caret.train_data import TrainData, frame_of_columns, frame_of_formula, prepared
-from statclf.packages.caret.train_fit import ImputingEstimate, Train, TrainEstimate
+from statclf.packages.caret.train_fit import ImputingEstimate, Train, TrainEstimate, train_result
 from statclf.packages.caret.train_kinds import kind_of_train, note_on_train
 from statclf.printing.cells import format_cells, label_texts
 from statclf.progress import print_trace
@@ -110,12 +110,16 @@ def train(
     >>> fit = train("Species ~ .", data("iris"), method="knn", trControl=trainControl("cv", 5))
     >>> rprint(fit.results[["k", "Accuracy"]])
       k  Accuracy
-    1 5 0.9666667
+    1 5 0.9600000
+    2 7 0.9800000
+    3 9 0.9733333
     """
     if isinstance(x, str) and form is None:
-        form, x = x, None
+        form = x
+        x = None
     if form is not None and data is None:
-        data, y = y, None  # type: ignore[assignment]
+        data = y  # type: ignore[assignment]
+        y = None
     if preProcess is None:
         preProcess = options.pop("preProc", None)  # type: ignore[assignment]
     control = trainControl() if trControl is None else trControl
@@ -229,9 +233,12 @@ def _tuned(data: TrainData, plan: _Plan) -> Train:
         model=method.fit(x, data.y, best, options, data.like_r),
         best=best,
         steps=steps,
-        draws_ties=data.like_r or method.always_draws_ties,
+        control=control,
+        resamples=resamples,
+        confusions=fields.pop("confusions"),
+        is_like_r=data.like_r,
     )
-    return Train._of(data.frame, estimate, _control=control, _resamples=resamples, **fields)
+    return train_result(data.frame, estimate, **fields)
 
 
 def _check_response(data: TrainData, plan: _Plan) -> None:

@@ -38,13 +38,21 @@ from statclf.rlang.tree import Constant, Invocation, Name, parts
 
 @frozen_dataclass
 class TrainEstimate(GivesMeans):
-    """The final model, which predicts by the `best` candidate once the `steps` have prepared the rows."""
+    """The final model, which predicts by the `best` candidate once the `steps` have prepared the rows.
+
+    It also has what the resampling used, for the functions that report on it.
+    """
 
     method_name: str
     model: Fit
     best: Candidate
     steps: PreProcess | None
-    draws_ties: bool
+    control: TrainControl
+    resamples: list[Resample]
+    confusions: np.ndarray | None  # the chosen candidate's counts, by resample, predicted class and true class
+    is_like_r: bool
+
+    ability = "comes from train()"
 
     @property
     def method(self) -> Method:
@@ -62,7 +70,8 @@ class TrainEstimate(GivesMeans):
         return own_rows.padded(means)[0]
 
     def decided(self, probabilities: np.ndarray) -> np.ndarray:
-        return self.method.decide(probabilities) if self.draws_ties else most_probable(probabilities)
+        draws_ties = self.is_like_r or self.method.always_draws_ties
+        return self.method.decide(probabilities) if draws_ties else most_probable(probabilities)
 
 
 @frozen_dataclass
@@ -89,9 +98,6 @@ class Train(GivesDataFrames, Fit):
     maximize: bool
     perfNames: np.ndarray
     _estimate: TrainEstimate
-    _control: TrainControl
-    _resamples: list[Resample]
-    _confusions: np.ndarray | None  # the chosen candidate's counts, by resample, predicted class and true class
 
     def _made_by(self, replay: Replay) -> Self:
         shown = {name: text for name, text in replay.shown.items() if name != "plan"}
@@ -102,7 +108,7 @@ class Train(GivesDataFrames, Fit):
 
     @property
     def _is_like_r(self) -> bool:
-        return bool(training_of(self, reads_rows=False).arguments.get("like_r"))
+        return self._estimate.is_like_r
 
     @property
     def method(self) -> str:
@@ -133,7 +139,7 @@ class Train(GivesDataFrames, Fit):
     @property
     def control(self) -> TrainControl:
         """The `trControl`, with the rows of each resample as `index` and `indexOut`."""
-        return with_resamples(self._control, self._resamples, self.nobs())
+        return with_resamples(self._estimate.control, self._estimate.resamples, self.nobs())
 
     @property
     def trainingData(self) -> pd.DataFrame:
@@ -155,7 +161,7 @@ class Train(GivesDataFrames, Fit):
         return self._printout()
 
     def _printout(self, digits: int | None = None) -> str:
-        return train_text(self, self._estimate.method, self._control, self._resamples, digits)
+        return train_text(self, self._estimate.method, self._estimate.control, self._estimate.resamples, digits)
 
     def summary(self) -> Printout:  # type: ignore[override]
         """The summary of the final model."""
@@ -263,6 +269,10 @@ class Train(GivesDataFrames, Fit):
         if self._estimate.method.has_fitted_values:
             return self.finalModel.residuals()
         return self._estimate.observed(training_of(self).rows) - self.fitted()
+
+
+def train_result(frame: ModelFrame, estimate: TrainEstimate, **fields: Any) -> Train:
+    return Train._of(frame, estimate, **fields)
 
 
 @in_r.register

@@ -6,10 +6,10 @@ import numpy as np
 
 from statclf.errors import StatclfError, one_of
 from statclf.inputs.vectors import as_count
+from statclf.models.core.interface import level_of
 from statclf.packages.caret.control import SCHEMES
 from statclf.packages.caret.importance import Importance
-from statclf.packages.caret.methods import METHODS
-from statclf.packages.caret.train_fit import Train
+from statclf.packages.caret.train_fit import Train, TrainEstimate
 from statclf.plots.canvas import drawn, legend, name_axes, name_ticks, one_axes, several_axes, whole_ticks
 from statclf.plots.drawers import drawer
 from statclf.plots.marks import BLUE, GREY, ring, style
@@ -18,7 +18,8 @@ from statclf.plots.marks import BLUE, GREY, ring, style
 @drawer.register
 def plot_training(fit: Train, *, metric: str | None = None, ax: Any = None) -> Any:
     """The mean `metric` against the parameter that has most values, with a line for each value of any other."""
-    parameters = METHODS[fit.method].parameters
+    estimate = level_of(fit, TrainEstimate, "plot")
+    parameters = estimate.method.parameters
     results = fit.results
     counts = results[list(parameters)].nunique()
     tuned = list(counts[counts > 1].sort_values(ascending=False, kind="stable").index)
@@ -39,7 +40,7 @@ def plot_training(fit: Train, *, metric: str | None = None, ax: Any = None) -> A
         legend(ax, lines, labels, ", ".join(parameters[name].label for name in others))
     if (results[along] % 1 == 0).all():
         whole_ticks(ax.xaxis)
-    name_axes(ax, parameters[along].label, f"{metric} ({SCHEMES[fit._control.method]})")
+    name_axes(ax, parameters[along].label, f"{metric} ({SCHEMES[estimate.control.method]})")
     return ax
 
 
