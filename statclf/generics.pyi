@@ -74,6 +74,8 @@ from statclf.models.regression.summary_parts import RegressionSummary
 from statclf.models.subsets.subsets_fit import OneId
 from statclf.models.subsets.subsets_fit import SubsetsFit
 from statclf.models.subsets.subsets_fit import SubsetsSummary
+from statclf.packages.caret.comparing import Resamples
+from statclf.packages.caret.comparing import ResamplesSummary
 from statclf.packages.caret.dummies import DummyVars
 from statclf.packages.caret.preprocess import PreProcess
 from statclf.packages.caret.train_fit import Train
@@ -398,6 +400,8 @@ def summary(object: LmFit, *, vcov: Vcov | None=None) -> LmSummary: ...
 def summary(object: MultinomFit, *, Wald_ratios: bool=False, vcov: Vcov | None=None) -> MultinomSummary: ...
 @overload
 def summary(object: PolrFit, *, vcov: Vcov | None=None) -> PolrSummary: ...
+@overload
+def summary(object: Resamples, metric: str | VectorLike | None=None) -> ResamplesSummary: ...
 @overload
 def summary(object: Train) -> Printout: ...
 @overload

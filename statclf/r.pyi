@@ -473,6 +473,7 @@ from statclf.models.regression.polr import polr as polr
 from statclf.models.subsets.regsubsets import regsubsets as regsubsets
 from statclf.packages.caret.balancing import downSample as downSample
 from statclf.packages.caret.balancing import upSample as upSample
+from statclf.packages.caret.comparing import resamples as resamples
 from statclf.packages.caret.control import trainControl as trainControl
 from statclf.packages.caret.dependent_rows import createTimeSlices as createTimeSlices
 from statclf.packages.caret.dependent_rows import groupKFold as groupKFold
@@ -1792,8 +1793,8 @@ __all__ = [
     "raising_warnings", "range_", "rank", "rbeta", "rbind", "rbind_data_frame", "rbinom", "rcauchy", "rchisq",
     "readLines", "readRDS", "read_csv", "read_csv2", "read_delim", "read_delim2", "read_table", "recall", "rect",
     "reformulate", "regexpr", "regsubsets", "relevel", "remainder", "reorder", "rep", "rep_len", "replace1",
-    "replace_element1", "replace_values", "replicate", "residuals", "rev", "rexp", "rf", "rgamma", "rgb", "rgeom",
-    "rle", "rlnorm", "rlogis", "rnbinom", "rnorm", "roc", "roc_test", "round_", "row", "rowMeans", "rowSums",
+    "replace_element1", "replace_values", "replicate", "resamples", "residuals", "rev", "rexp", "rf", "rgamma", "rgb",
+    "rgeom", "rle", "rlnorm", "rlogis", "rnbinom", "rnorm", "roc", "roc_test", "round_", "row", "rowMeans", "rowSums",
     "row_selector", "rownames", "rows", "rowsum", "rpois", "rprint", "rstandard", "rstudent", "rt", "rug", "runif",
     "rweibull", "sample", "sample_split", "sapply", "save", "saveRDS", "save_model", "scale", "scale_with_attributes",
     "sd", "segments", "select_features", "sensitivity", "seq", "seq_Date", "seq_along", "seq_len", "setNames",

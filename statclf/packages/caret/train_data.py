@@ -141,7 +141,9 @@ class TrainData:
         """The steps of `preProcess` as they are learnt from these rows."""
         if not self.step_names:
             return None
-        return preProcess(x.astype(dict.fromkeys(self.factor_columns, "category")), self.step_names)
+        if self.factor_columns:
+            x = x.astype(dict.fromkeys(self.factor_columns, "category"))
+        return preProcess(x, self.step_names)
 
     @cached_property
     def _formula_learns(self) -> bool:
