@@ -24,6 +24,8 @@ Vector: TypeAlias = Any
 # What pandas' `infer_dtype` may call a column of numbers, and one of dates or times.
 _NUMERIC = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 _TIMES = {"datetime64", "datetime", "date", "time", "timedelta64", "timedelta", "period"}
+# Up to this many values, a loop in Python finds their types sooner than pandas does.
+_FEW_VALUES = 20
 
 
 def as_vector(values: Any, name: str) -> Vector:
@@ -35,9 +37,25 @@ def as_vector(values: Any, name: str) -> Vector:
         return array
     if isinstance(array.dtype, np.dtype) and array.dtype.kind in "fiu":
         return np.asarray(array, dtype=float)
+    if isinstance(array, np.ndarray) and array.dtype.kind == "b":
+        return pd.arrays.BooleanArray(array, np.zeros(len(array), dtype=bool), copy=True)
+    if isinstance(array, pd.arrays.BooleanArray):
+        return array.copy()
+    if _holds_only_plain_numbers(array):
+        return array.astype(float)
     if str(array.dtype).startswith("dictionary"):  # Arrow's kind of factor
         return as_pandas(array.__arrow_array__()).array
     return _by_inferred_type(array, name)
+
+
+def _holds_only_plain_numbers(array: Any) -> bool:
+    """Whether it is an array of Python's finite numbers, as the constants and options in a formula are.
+
+    Every fit reads several of those, and `_by_inferred_type` would spend most of its time on making a Series of each.
+    """
+    if not isinstance(array, np.ndarray) or array.dtype != object or len(array) > _FEW_VALUES:
+        return False
+    return all(type(value) in (int, float) and is_finite(value) for value in array)
 
 
 def _by_inferred_type(array: Any, name: str) -> Vector:
