@@ -5,7 +5,7 @@ Each compares the means, and is not a mean of the rows' own comparisons. The two
 the odds ratio between two rows that are alike in them.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -24,11 +24,20 @@ class Measure(NamedTuple):
     between_values: str  # R's label for a change between two values
     of_step: str  # and that for a step
     no_effect: float = 0
-    r_order: tuple[str, ...] = ("term", "by", "outcome", "contrast")  # the keys by which R sorts its table
 
     def label(self, change: Change) -> str:
         template = self.of_step if change.is_step else self.between_values
         return template.format(before=change.before.label, after=change.after.label)
+
+    def r_order(self, labels: Iterable[str]) -> list[str]:
+        """The keys by which R sorts a table of changes that have these labels.
+
+        Ratios have an order of their own. Log ratios share it, but only in a table that has a step.
+        """
+        has_step = any(label.startswith("mean(+") for label in labels)
+        if self.name == "ratio" or (self.name == "lnratio" and has_step):
+            return ["outcome", "term", "contrast", "by"]
+        return ["term", "by", "outcome", "contrast"]
 
 
 def _difference(before: Sums, after: Sums) -> Sums:
@@ -65,20 +74,14 @@ def _log_odds(means: Sums) -> Sums:
 
 
 DIFFERENCE = Measure("difference", _difference, "{after} - {before}", "{after}")
-_RATIO = Measure(
-    "ratio",
-    _ratio,
-    "mean({after}) / mean({before})",
-    "{after}",
-    no_effect=1,
-    r_order=("outcome", "term", "contrast", "by"),
-)
+_RATIO = Measure("ratio", _ratio, "mean({after}) / mean({before})", "{after}", no_effect=1)
 _LOG_RATIO = Measure("lnratio", _log_ratio, "ln(mean({after}) / mean({before}))", "mean({after})")
 _LOG_ODDS_RATIO = Measure("lnor", _log_odds_ratio, "ln(odds({after}) / odds({before}))", "{after}")
 _MEASURES = {measure.name: measure for measure in (DIFFERENCE, _RATIO, _LOG_RATIO, _LOG_ODDS_RATIO)}
 
 
 def measure_named(comparison: str, *, like_r: bool) -> Measure:
+    """Read the argument `comparison`. With `like_r`, a ratio has R's label for a step, and R's test against 0."""
     # In R each also has a name such as "lnoravg", which means the same in an average comparison.
     name = comparison.removesuffix("avg") if isinstance(comparison, str) else comparison
     measure = _MEASURES[one_of(name, "comparison", _MEASURES)]

@@ -175,7 +175,7 @@ class Group:
             raise StatclfError(
                 f"Some rows have no prediction once {listing(setting)} is changed: a transform is undefined there, "
                 "or the fit's rows don't determine it, as when a combination of levels never occurs. Choose other "
-                "variables, or give newdata."
+                "variables or values, or give newdata."
             )
         return changed
 

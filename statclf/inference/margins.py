@@ -273,7 +273,7 @@ def _in_r_order(table: pd.DataFrame, by: list[str], measure: "Measure") -> pd.Da
         by=table.groupby(by, sort=False, observed=True).ngroup() if by else 0,
         outcome=pd.factorize(table["group"])[0] if "group" in table and "group" not in by else 0,
     )
-    return table.loc[keys.sort_values(list(measure.r_order)).index].reset_index(drop=True)
+    return table.loc[keys.sort_values(measure.r_order(table["contrast"])).index].reset_index(drop=True)
 
 
 def _transformed(table: pd.DataFrame, transform: Transform) -> pd.DataFrame:
@@ -281,7 +281,11 @@ def _transformed(table: pd.DataFrame, transform: Transform) -> pd.DataFrame:
     function = transform if callable(transform) else _TRANSFORMS[one_of(transform, "transform", _TRANSFORMS)]
     figures = {}
     for column in ("estimate", "conf_low", "conf_high"):
-        figures[column] = as_numbers(function(table[column].to_numpy(copy=True)), "The result of transform")
+        try:
+            transformed = function(table[column].to_numpy(copy=True))
+        except TypeError as error:
+            raise StatclfError(f"transform must take an array, as np.exp does and math.exp does not: {error}") from None
+        figures[column] = as_numbers(transformed, "The result of transform")
         if len(figures[column]) != len(table):
             raise StatclfError("transform must give one number for each that it is given, as np.exp does.")
     # A decreasing function swaps the limits.

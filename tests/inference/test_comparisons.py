@@ -1,5 +1,7 @@
 """`avg_comparisons` makes the changes that it is asked for, and its ratios keep their digits."""
 
+import math
+
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
@@ -112,7 +114,11 @@ def test_a_mean_that_is_no_probability_has_no_odds():
 
 @pytest.mark.parametrize(
     ("formula", "family", "scale"),
-    [("y ~ ns(x, 2) + z", s.binomial, 'comparison="lnor"'), ("y ~ poly(x, 2):z", s.poisson, 'type="link"')],
+    [
+        ("y ~ ns(x, 2) + z", s.binomial, 'comparison="lnor"'),
+        ("y ~ z + x + I(x^2)", s.binomial, 'comparison="lnor"'),
+        ("y ~ poly(x, 2):z", s.poisson, 'type="link"'),
+    ],
 )
 def test_a_table_of_ratios_says_what_to_use_for_a_basis(formula, family, scale):
     fit = s.glm(formula, family, D)
@@ -122,3 +128,13 @@ def test_a_table_of_ratios_says_what_to_use_for_a_basis(formula, family, scale):
             s.kable(shown, exponentiate=True)
     with pytest.warns(s.StatclfWarning, match=advice):
         s.plot_coef(fit, exponentiate=True, ax=Figure().subplots())
+
+
+def test_a_variable_that_has_one_numeric_column_is_no_basis():
+    fit = s.glm("y ~ log(impute(x)) + is.na(x) + z * g", s.binomial, D.assign(x=D.x.mask(D.index < 30)))
+    assert "log(impute(x))" in str(s.kable(fit, exponentiate=True))  # A warning would fail the test.
+
+
+def test_a_transform_must_take_an_array():
+    with pytest.raises(s.StatclfError, match="transform must take an array"):
+        s.avg_comparisons(FIT, variables="g", transform=math.exp)
