@@ -107,3 +107,11 @@ def test_str_of_a_frame_that_lost_rows_is_said_to_be_abridged():
 @pytest.mark.filterwarnings("ignore:Some statements are not ported")
 def test_a_port_says_what_it_cannot_match(script, words):
     assert words in str(r.port(script))
+
+
+@pytest.mark.parametrize(("term", "differs"), [("splines::ns(wt, 2)", True), ("scale(wt)", True), ("log(wt)", False)])
+def test_margins_have_a_notice_if_the_formula_learns_from_its_rows(term, differs):
+    script = (
+        f"fit <- lm(mpg ~ {term}, mtcars)\nmarginaleffects::avg_comparisons(fit, variables = list(wt = 2))$estimate"
+    )
+    assert ("# Differs from R" in port(script)) == differs
