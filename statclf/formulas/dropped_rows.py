@@ -6,8 +6,7 @@ The warning belongs to the call in which the user asks for a fit. Refits, as in 
 
 from statclf.arguments import checked_in_this_call
 from statclf.errors import are_warnings_errors, listing, warn
-from statclf.formulas.design import Design
-from statclf.formulas.frame import Frame
+from statclf.formulas.frame import Frame, ModelFrame
 from statclf.formulas.used_rows import is_large_share
 from statclf.rlang.deparser import quoted_name
 from statclf.rlang.state import within_fold
@@ -34,12 +33,13 @@ def warn_of_dropped_rows(frame: Frame) -> None:
     costs = listing((f"{name} ({counts[name]:,})" for name in costly), _MOST_NAMED)
     warn(
         f"This fit drops {frame.omitted:,} of its {chosen_count:,} rows ({frame.omitted / chosen_count:.0%}) for "
-        f"missing values. Most are in {costs}. {_cure(frame.design, costly)}"
+        f"missing values. Most are in {costs}. {_cure(frame, costly)}"
     )
 
 
-def _cure(design: Design, costly: list[str]) -> str:
-    """Only a predictor can be imputed, and only in a formula."""
+def _cure(frame: Frame, costly: list[str]) -> str:
+    """What to do about the costliest column that can be filled, which must be a predictor in a formula."""
+    design = frame.design
     if not design.has_formula:
         return "To keep the rows that lack a predictor x, fit a formula that has impute(x)."
     terms = design.terms
@@ -49,4 +49,11 @@ def _cure(design: Design, costly: list[str]) -> str:
     first = next((name for name in costly if name in fillable), None)
     if first is None:
         return "To show that this is meant, leave those rows out by subset."
+    if not isinstance(frame, ModelFrame):  # `impute` cannot learn from a Dask frame.
+        return f"To keep the rows that lack {first}, fill that column first with fillna."
+    if first in map(quoted_name, design.imputed_names):
+        return (
+            f"The formula also has {first} outside impute. Impute it there too, or if a dot brings it in, "
+            f"write . - {first} + impute({first})."
+        )
     return f"To keep the rows that lack {first}, write impute({first}) in its place in the formula."

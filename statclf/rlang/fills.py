@@ -25,7 +25,10 @@ Fill: TypeAlias = float | bool | str
 FILL = "fill"
 HAD_GAPS = "had gaps"
 
-_FOR_DASK = "Give the value yourself, as in ifelse(is.na(x), 3, x)."
+_FOR_DASK = (
+    'Give the value yourself, as in ifelse(is.na(x), 3, x) for numbers or ifelse(is.na(g), "a", g) for levels, '
+    "or fill the column first with fillna."
+)
 
 
 def impute(x: Value, *, state: State) -> Value:

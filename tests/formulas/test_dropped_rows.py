@@ -60,7 +60,14 @@ def test_a_matrix_and_a_dask_frame_warn_too():
     data = gappy(a=30)
     assert "Most are in a (30)." in warned(lambda: s.lda(data[["a", "d"]], data.side, na_action="na.omit"))
     partitions = pytest.importorskip("dask.dataframe").from_pandas(data, 5)
-    assert "Most are in a (30)." in warned(lambda: s.lm("y ~ a", partitions))
+    message = warned(lambda: s.lm("y ~ a", partitions))
+    assert message.endswith("Most are in a (30). To keep the rows that lack a, fill that column first with fillna.")
+    assert s.nobs(s.lm("y ~ a", partitions.fillna({"a": 1.5}))) == 100
+
+
+def test_a_column_that_is_imputed_in_only_one_place_has_its_own_cure():
+    assert warned(lambda: s.lm("y ~ . + impute(a)", gappy(a=30))).endswith("write . - a + impute(a).")
+    assert s.nobs(s.lm("y ~ . - a + impute(a)", gappy(a=30))) == 100
 
 
 def test_it_is_given_once_and_no_refit_repeats_it():
