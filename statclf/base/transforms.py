@@ -144,5 +144,7 @@ def ns(
     inner, boundary = bases.spline_knots(x, df, 1 + intercept, knots, Boundary_knots, state)
     cubics = bases.b_splines(inner, boundary, 3, intercept)
     within = np.clip(x, *boundary)
-    values = cubics(within) + (x - within)[:, None] * cubics(within, nu=1)
+    values = cubics(within)
+    is_beyond = x != within
+    values[is_beyond] += (x - within)[is_beyond, None] * cubics(within[is_beyond], nu=1)
     return Matrix.numbered(values @ bases.natural_combinations(cubics, boundary))
