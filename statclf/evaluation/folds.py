@@ -20,6 +20,7 @@ from statclf.evaluation.splits import MOST_REPEATS, Split
 from statclf.inputs.vectors import as_count
 from statclf.numerics.folds import grouped_folds, random_folds
 from statclf.rlang.state import within_fold
+from statclf.rownumbers import RowNumbers
 
 DEFAULT_FOLDS = 10
 # The key in the `attrs` of a result's `folds` which says that those labels do not tell what each fold trained on.
@@ -188,8 +189,13 @@ def _columns_of_labels(folds: Any) -> list[Any]:
         raise StatclfError(f"folds gives each row's fold. For a number of folds, write K={folds}.")
     if isinstance(folds, Mapping):
         raise StatclfError(
-            "folds is a dict, which could hold each fold's training rows or its held-out rows. Give each row's fold, "
-            "as createFolds(y, k, list=False) does, or a list of (train, test) pairs."
+            "folds is a dict, which could hold each fold's training rows or its held-out rows. Give a list of (train, "
+            "test) pairs, or the whole result of createFolds, createTimeSlices or their kin, which knows what it holds."
+        )
+    if isinstance(folds, RowNumbers):
+        raise StatclfError(
+            "folds is one set of RowNumbers, which could be for training or for testing. If it comes from "
+            "createDataPartition or createResample, leave out list=False, and give folds the whole result."
         )
     if isinstance(folds, pd.Series | pd.DataFrame) and folds.attrs.get(OWN_TRAINING):
         raise StatclfError(

@@ -2,10 +2,10 @@
 
 A pair has positions among all the rows of the data, from 0. A splitter is given all those rows too, so it makes the
 pairs that the user would get from it. The fit may have used fewer rows, and `refits` stands for those. Any other row
-is passed over.
+is passed over. The dicts that caret's `createFolds` and its kin give are read as pairs.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Protocol, TypeAlias, TypeGuard
 
 import numpy as np
@@ -17,6 +17,7 @@ from statclf.evaluation.splits import Split, splits_of_pairs
 from statclf.inputs.accepted import VectorLike
 from statclf.inputs.frames import as_data, column_names
 from statclf.inputs.rows import count_rows, indexable, take_rows
+from statclf.inputs.samples import KnowsItsPairs
 from statclf.models.core.interface import design_of
 from statclf.rlang.tree import Invocation, Name
 from statclf.rownumbers import RowNumbers
@@ -28,8 +29,11 @@ class Splitter(Protocol):
     def split(self, *args: Any, **kwargs: Any) -> Iterable[Sequence[VectorLike]]: ...
 
 
-# `folds`: a label for each row, with a column for each repeat; the name of a column of them; pairs; or a splitter.
-GivenFolds: TypeAlias = VectorLike | pd.DataFrame | str | Iterable[Sequence[VectorLike]] | Splitter
+# `folds`: a label for each row, with a column for each repeat; the name of a column of them; pairs; a splitter; or one
+# of caret's dicts.
+GivenFolds: TypeAlias = (
+    VectorLike | pd.DataFrame | str | Iterable[Sequence[VectorLike]] | Splitter | Mapping[str, object]
+)
 
 # A stratifying splitter refuses a class with fewer rows than it has folds, and few have more folds than this.
 _ENOUGH_FOR_A_CLASS = 20
@@ -43,11 +47,13 @@ def are_pairs(folds: object) -> bool:
     """Whether `folds` holds pairs, and not a label for each row."""
     if isinstance(folds, list | tuple):
         return len(folds) > 0 and not pd.api.types.is_scalar(folds[0])
-    return isinstance(folds, Iterator)
+    return isinstance(folds, Iterator | KnowsItsPairs)
 
 
 def splits_of_given(folds: Any, refits: Refits, groups: Any) -> list[Split]:
     """The splits of a splitter or of pairs. `groups` is the user's vector, which a splitter is given, or None."""
+    if isinstance(folds, KnowsItsPairs):
+        folds = _pairs_of_caret(folds, refits.replay.size)
     if not is_splitter(folds):
         return splits_of_pairs(_among_used_rows(folds, refits, refits.positions, refits.replay.size), len(refits))
     # A refit may have the user's rows in any order, and with copies. A splitter must see each once, so that it cannot
@@ -55,6 +61,15 @@ def splits_of_given(folds: Any, refits: Refits, groups: Any) -> list[Split]:
     _, shown, places = np.unique(refits.replay.origins_of_rows, return_index=True, return_inverse=True)
     pairs = _pairs_of_splitter(folds, refits, groups, shown)
     return splits_of_pairs(_among_used_rows(pairs, refits, places[refits.positions], len(shown)), len(refits))
+
+
+def _pairs_of_caret(folds: KnowsItsPairs[Any], size: int) -> Iterator[object]:
+    if folds._size != size:
+        raise StatclfError(
+            f"folds splits {folds._size} rows, but the model's data has {size}. Make the folds from a column of the "
+            "data that the model was given, with all its rows."
+        )
+    return folds._pairs()
 
 
 def _among_used_rows(
@@ -89,6 +104,11 @@ def _among_used_rows(
 def _checked_pair(pair: object, name: str, size: int, has_other_labels: bool) -> tuple[np.ndarray, np.ndarray]:
     """The positions of one fold's training rows and of its test rows."""
     sides = list(pair) if isinstance(pair, list | tuple | np.ndarray) and np.ndim(pair[:0]) else []
+    if isinstance(pair, RowNumbers):
+        raise StatclfError(
+            f"{name.capitalize()} is one set of RowNumbers, which could be for training or for testing. If it comes "
+            "from createFolds or its kin, give folds their whole result."
+        )
     if len(sides) != 2 or any(map(pd.api.types.is_scalar, sides)):
         raise StatclfError(
             f"{name.capitalize()} is not a (train, test) pair of two vectors of positions. Even a single pair goes in "

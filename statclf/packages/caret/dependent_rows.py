@@ -9,6 +9,7 @@ from statclf.base.flags import as_flag
 from statclf.base.values import check_size
 from statclf.errors import StatclfError
 from statclf.inputs.accepted import VectorLike
+from statclf.inputs.samples import TimeSlices, TrainingRows
 from statclf.inputs.vectors import as_count
 from statclf.packages.caret.partitions import SAMPLES, Samples, named_samples, numbered, training_rows
 from statclf.packages.caret.strata import outcome_of, refuse_missing
@@ -34,7 +35,7 @@ def groupKFold(group: VectorLike, k: float | None = None) -> Samples:
     count = len(distinct) if k is None else as_count(k, f"k, for {len(distinct)} groups,", 1, len(distinct))
     fold_of_group = sample_positions(count, len(distinct), replace=True)
     folds = training_rows(fold_of_group[codes])
-    return named_samples(numbered("Fold", len(folds)), folds)
+    return TrainingRows(named_samples(numbered("Fold", len(folds)), folds), len(groups))
 
 
 @r_function(
@@ -65,7 +66,8 @@ def createTimeSlices(
     labels = [str(end).zfill(len(str(ends[-1]))) for end in ends]
     training = (np.arange(end - window if is_fixed else 0, end) for end in ends)
     testing = (np.arange(end, end + ahead) for end in ends)
-    return {
+    slices = {
         "train": named_samples([f"Training{label}" for label in labels], training),
         "test": named_samples([f"Testing{label}" for label in labels], testing),
     }
+    return TimeSlices(slices, n)

@@ -19,6 +19,7 @@ from statclf.inputs.accepted import MatrixLike, VectorLike
 from statclf.inputs.factors import as_factor, labels_of
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.row_number_matrix import RowNumberMatrix
+from statclf.inputs.samples import HeldOutRows, TrainingRows
 from statclf.inputs.vectors import Vector, as_count, as_number, kind_of
 from statclf.packages.caret.strata import outcome_of, refuse_missing, rows_by_stratum, sorted_by_label, strata_of
 from statclf.random import sample_positions
@@ -80,8 +81,7 @@ def createDataPartition(
     if isinstance(y, pd.DataFrame) and y.shape[1] == 1:
         y = y.iloc[:, 0]
     outcome = outcome_of(y)
-    if len(outcome) < 2:
-        raise StatclfError("y must have at least 2 values.")
+    _refuse_single_value(outcome)
     times = _checked_times(times, len(outcome))
     share = as_number(p, "p", 0, 1)
     if share == 0:
@@ -95,7 +95,12 @@ def createDataPartition(
         strata = _classes_in_use(as_factor(outcome, "y"))
     members = rows_by_stratum(strata)
     samples = [np.sort(np.concatenate([_share_of(rows, share) for rows in members])) for _ in range(times)]
-    return _resamples(samples, is_listed)
+    return _resamples(samples, len(outcome), is_listed)
+
+
+def _refuse_single_value(outcome: Vector) -> None:
+    if len(outcome) < 2:
+        raise StatclfError("y must have at least 2 values: the outcome of each row, and not its name or its length.")
 
 
 def _checked_times(times: float, n: int) -> int:
@@ -137,12 +142,14 @@ def createResample(y: VectorLike, times: float = 10, list: bool = True) -> Sampl
     n = len(outcome_of(y))
     is_listed = as_flag(list, "list")
     samples = [np.sort(sample_positions(n, n, replace=True)) for _ in range(_checked_times(times, n))]
-    return _resamples(samples, is_listed)
+    return _resamples(samples, n, is_listed)
 
 
-def _resamples(samples: Sequence[np.ndarray], is_listed: bool) -> Samples | RowNumberMatrix:
+def _resamples(samples: Sequence[np.ndarray], n: int, is_listed: bool) -> Samples | RowNumberMatrix:
     names = numbered("Resample", len(samples))
-    return named_samples(names, samples) if is_listed else RowNumberMatrix(np.column_stack(samples) + 1, names)
+    if is_listed:
+        return TrainingRows(named_samples(names, samples), n)
+    return RowNumberMatrix(np.column_stack(samples) + 1, names)
 
 
 @overload
@@ -156,14 +163,15 @@ def createFolds(y: VectorLike, k: float = 10, list: bool = True, returnTrain: bo
     """Split the rows into `k` folds, over which each class of `y`, or each band of its numbers, is spread evenly.
 
     The result is a dict with each fold's `RowNumbers`, or with `returnTrain` those of all the other rows. With
-    `list=False` it is each row's fold, which `cross_validate` takes as `folds`. A fold that gets no row is left out,
-    so very small classes can give fewer than `k`.
+    `list=False` it is each row's fold. `cross_validate` takes any of these as `folds`. A fold that gets no row is left
+    out, so very small classes can give fewer than `k`.
 
     >>> set_seed(1)
     >>> createFolds(data("mtcars").mpg, k=4)["Fold1"]
     [1]  3  4  7  8 10 12 16 20 22
     """
     outcome = outcome_of(y)
+    _refuse_single_value(outcome)
     refuse_missing(outcome, y)
     is_listed = as_flag(list, "list")
     gives_training = as_flag(returnTrain, "returnTrain")
@@ -171,7 +179,8 @@ def createFolds(y: VectorLike, k: float = 10, list: bool = True, returnTrain: bo
     if not is_listed:
         return fold_of_row + 1
     folds = training_rows(fold_of_row) if gives_training else rows_by_stratum(pd.Categorical(fold_of_row))
-    return named_samples(numbered("Fold", len(folds)), folds)
+    samples = named_samples(numbered("Fold", len(folds)), folds)
+    return TrainingRows(samples, len(outcome)) if gives_training else HeldOutRows(samples, len(outcome))
 
 
 @r_function("caret::createMultiFolds", returns=SAMPLES, traits=_DRAWS)
@@ -186,7 +195,7 @@ def createMultiFolds(y: VectorLike, k: float = 10, times: float = 5) -> Samples:
     for repeat in numbered("Rep", _checked_times(times, n * min(as_count(k, "k"), n))):
         folds = createFolds(y, k, returnTrain=True)
         samples |= {f"{fold}.{repeat}": rows for fold, rows in folds.items()}
-    return samples
+    return TrainingRows(samples, n)
 
 
 def _drawn_folds(outcome: Vector, k: int) -> np.ndarray:

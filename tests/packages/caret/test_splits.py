@@ -46,7 +46,7 @@ def test_folds_hold_each_row_out_once_and_spread_each_class(seed):
     assert np.ptp(pd.crosstab(y, fold_of_row).to_numpy(), axis=1).max() <= 1
 
 
-def test_cross_validation_takes_the_fold_of_each_row_and_refuses_a_dict_of_rows():
+def test_cross_validation_takes_the_fold_of_each_row():
     cars = r.data("mtcars")
     fit = r.lm("mpg ~ wt", cars)
     fold_of_row = r.createFolds(cars.mpg, 2, list=False)
@@ -55,8 +55,6 @@ def test_cross_validation_takes_the_fold_of_each_row_and_refuses_a_dict_of_rows(
         for fold in (1, 2)
     ]
     assert r.cross_validate(fit, folds=fold_of_row).mean == pytest.approx(np.mean([each.mean() for each in squares]))
-    with pytest.raises(StatclfError, match="list=False"):
-        r.cross_validate(fit, folds=r.createFolds(cars.mpg, 2))
 
 
 def test_a_constant_outcome_is_one_stratum():
@@ -103,3 +101,49 @@ def test_what_cannot_be_split_is_refused(call, message):
 )
 def test_ports_are_plain(code, python):
     assert python in map(str.strip, Port.of(f"library(caret); {code}").script().splitlines())
+
+
+CARS = r.data("mtcars").assign(wt=lambda d: d.wt.mask(d.carb == 3))
+
+
+@pytest.mark.parametrize(
+    ("draw", "as_pairs"),
+    [
+        (lambda: r.createFolds(CARS.mpg, 3), lambda made: [(-each, each) for each in made.values()]),
+        (lambda: r.createFolds(CARS.mpg, 3, returnTrain=True), None),
+        (lambda: r.createMultiFolds(CARS.mpg, 2, 2), None),
+        (lambda: r.createDataPartition(CARS.mpg, 2, 0.7), None),
+        (lambda: r.createResample(CARS.mpg, 2), None),
+        (lambda: r.groupKFold(CARS.hp, 3), None),
+        (
+            lambda: r.createTimeSlices(CARS.mpg, 12, 4, skip=3),
+            lambda made: zip(made["train"].values(), made["test"].values(), strict=True),
+        ),
+    ],
+)
+def test_cross_validation_trains_and_tests_on_the_rows_that_caret_means(draw, as_pairs):
+    r.set_seed(1)
+    made = pickle.loads(pickle.dumps(draw()))
+    pairs = as_pairs(made) if as_pairs else [(each, -each) for each in made.values()]
+    errors = []
+    for training, test in pairs:
+        held_out = r.rows(CARS, test).dropna()
+        slope, intercept = np.polyfit(*r.rows(CARS, training).dropna()[["wt", "mpg"]].to_numpy().T, 1)
+        errors.append(np.mean((held_out.mpg - intercept - slope * held_out.wt) ** 2))
+    assert r.cross_validate(r.lm("mpg ~ wt", CARS), folds=made).mean == pytest.approx(np.mean(errors))
+
+
+@pytest.mark.parametrize(
+    ("folds", "message"),
+    [
+        (lambda: r.createFolds(CARS.dropna().mpg, 3), "splits 29 rows, but the model's data has 32"),
+        (lambda: dict(r.createFolds(CARS.mpg, 3)), "is a dict"),
+        (lambda: r.createTimeSlices(CARS.mpg, 20)["test"], "is a dict"),
+        (lambda: list(r.createFolds(CARS.mpg, 3).values()), "whole result"),
+        (lambda: r.createDataPartition(CARS.mpg, list=False), "leave out list=False"),
+        (lambda: r.createFolds(32, 3), "not its name or its length"),
+    ],
+)
+def test_rows_whose_part_is_unknown_are_refused_as_folds(folds, message):
+    with pytest.raises(StatclfError, match=message):
+        r.cross_validate(r.lm("mpg ~ wt", CARS), folds=folds())
