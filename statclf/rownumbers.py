@@ -65,6 +65,8 @@ class RowNumbers:
     # What `-i` was made from, so that a call can show it by name.
     _opposite: "RowNumbers | None" = None
 
+    _how_to_select = "Select with rows(x, i), or rows(x, -i) to exclude."
+
     def __init__(self, values: "ArrayLike | RowNumbers", *, names: list[str] | None = None) -> None:
         self._numbers = _checked(values)
         self._names = names  # which only the printout shows
@@ -79,7 +81,7 @@ class RowNumbers:
         return len(self._numbers)
 
     def __neg__(self) -> "RowNumbers":
-        opposite = RowNumbers(-self._numbers)
+        opposite = type(self)(-self._numbers)
         opposite._excludes = not self._excludes
         opposite._opposite = self
         return opposite
@@ -121,8 +123,8 @@ class RowNumbers:
 
     def _refuse(self, *args: Any, **kwargs: Any) -> NoReturn:
         raise StatclfError(
-            "RowNumbers count from 1, and Python's indexing from 0. Select with rows(x, i), or rows(x, -i) to "
-            "exclude. For the plain numbers, use i.to_numpy()."
+            f"RowNumbers count from 1, and Python's indexing from 0. {self._how_to_select} For the plain "
+            "numbers, use i.to_numpy()."
         )
 
     # In x.iloc[i, :] pandas replaces every error with its own, except one from calling i.

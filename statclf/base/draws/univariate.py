@@ -344,7 +344,7 @@ def _sample_like_r(x: Any, size: float | None, replace: bool, prob: Any) -> Any:
         drawn = sample(float(cells.values[0]), size, replace, prob)
         return drawn if isinstance(x, RowNumbers) else drawn.to_numpy().astype(cells.values.dtype)
     positions = _drawn(len(cells), size, replace, prob)
-    return take_rows(x, positions) if isinstance(x, RowNumbers) else cells.take(positions).to_python()
+    return x[positions] if isinstance(x, RowNumbers) else cells.take(positions).to_python()
 
 
 def _drawn(n: int, size: float | None, replace: bool, prob: Any) -> np.ndarray:

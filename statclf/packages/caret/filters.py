@@ -34,6 +34,12 @@ _METRICS = Kind(
 )
 
 
+class _ColumnNumbers(RowNumbers):
+    """The usual advice for `RowNumbers` would have the user select rows with them."""
+
+    _how_to_select = "These are numbers of columns. Ask for names=True instead, and write x.drop(columns=names)."
+
+
 def _kind_of_found(given: Given) -> Kind:
     for flag, kind in (("saveMetrics", _METRICS), ("names", TEXTS)):
         if flag in given and given[flag].value is not False:
@@ -84,14 +90,13 @@ def nearZeroVar(
     >>> rprint(nearZeroVar(data("Caravan").iloc[:, :50], names=True))
     [1] "PWABEDR" "PWALAND" "PBESAUT" "PMOTSCO" "PVRAAUT"
     """
-
     frame = as_matrix(x, "x")
     metrics = variation_metrics(frame, freqCut, uniqueCut)
     if as_flag(saveMetrics, "saveMetrics"):
         has_names = are_names(frame.columns) and not isinstance(x, pd.Series)
         return metrics if has_names else metrics.set_axis(automatic_labels(len(metrics)))
     found = np.flatnonzero(metrics["nzv"])
-    return _column_names(frame, found) if as_flag(names, "names") else RowNumbers(found + 1)
+    return _column_names(frame, found) if as_flag(names, "names") else _ColumnNumbers(found + 1)
 
 
 def variation_metrics(frame: pd.DataFrame, freqCut: float, uniqueCut: float) -> pd.DataFrame:
@@ -152,7 +157,7 @@ def findCorrelation(
     is_exact = len(sizes) < _MOST_FOR_EXACT if exact is None else as_flag(exact, "exact")
     search = _dropped_in_turn if is_exact else _dropped_at_once
     dropped = search(sizes, as_number(cutoff, "cutoff"))
-    return _column_names(frame, dropped) if as_flag(names, "names") else RowNumbers(dropped + 1)
+    return _column_names(frame, dropped) if as_flag(names, "names") else _ColumnNumbers(dropped + 1)
 
 
 def _dropped_at_once(sizes: np.ndarray, cutoff: float) -> np.ndarray:

@@ -11,7 +11,12 @@ from typing import overload
 import numpy as np
 import pandas as pd
 
+from statclf.base.classes import is_logical
+from statclf.base.conversions import as_integer, as_numeric
+from statclf.base.flags import as_flag
 from statclf.base.shapes import is_flat
+from statclf.base.storage import is_integer
+from statclf.base.tibbles import is_tibble
 from statclf.base.values import cells_of
 from statclf.errors import StatclfError, UnsupportedError, brief, listing, quoted, suggestion, warn
 from statclf.inputs.accepted import MatrixLike, MaybeNone, VectorLike
@@ -26,7 +31,7 @@ from statclf.packages.caret.filters import variation_metrics
 from statclf.printing.matrices import marked_as_matrix
 from statclf.printing.numbers import as_character
 from statclf.rlang.kinds import LIST, NAMED_MATRIX, UNKNOWN, Kind, result
-from statclf.rlang.records import Trait, r_function, r_method
+from statclf.rlang.records import Defaults, Trait, r_function, r_method
 from statclf.rlang.results import Given
 
 _RESCALING = ("center", "scale", "range")
@@ -59,6 +64,7 @@ class PreProcess(GivesDataFrames, Record):
     std: pd.Series | MaybeNone = None
     ranges: pd.DataFrame | MaybeNone = None
     median: pd.Series | MaybeNone = None
+    _like_r: bool = False
 
     @overload
     def predict(self, newdata: np.ndarray) -> np.ndarray: ...
@@ -78,6 +84,8 @@ class PreProcess(GivesDataFrames, Record):
         if self.method.keys().isdisjoint(_RESCALING):
             numbers = numbers.loc[:, numbers.isna().any()]  # So a column of integers with no gap keeps its type.
         prepared = pd.concat([kept.drop(columns=numbers.columns), self._prepared(numbers)], axis=1)[kept.columns]
+        if self._like_r and self.median is not None:
+            self._restore_rs_types(kept, prepared)
         prepared.attrs = kept.attrs  # These say whether it is a matrix or a tibble.
         return prepared.to_numpy() if isinstance(newdata, np.ndarray) else prepared
 
@@ -96,6 +104,20 @@ class PreProcess(GivesDataFrames, Record):
         if self.median is not None:
             values = np.where(np.isnan(values), self.median.loc[names].to_numpy(), values)
         return pd.DataFrame(values, numbers.index, names, copy=False)
+
+    def _restore_rs_types(self, before: pd.DataFrame, after: pd.DataFrame) -> None:
+        """Give the columns of `after` the types that filling leaves in R.
+
+        Those are as if every column with gaps were given a median, even a missing one. So booleans become numbers,
+        which are integers only if all the medians are. A tibble keeps its types instead.
+        """
+        assert self.median is not None
+        keeps_integers = self.method.keys().isdisjoint(_RESCALING) and (is_tibble(before) or is_integer(self.median))
+        for name, column in before.loc[:, before.isna().any()].items():
+            if is_logical(column) and not is_tibble(before):
+                after[name] = as_integer(column) if keeps_integers else as_numeric(column)
+            elif keeps_integers and is_integer(column) and (after[name].dropna() % 1 == 0).all():
+                after[name] = as_integer(after[name])
 
     def __repr__(self) -> str:
         bounds = [as_character(bound) for bound in self.rangeBounds]
@@ -120,6 +142,10 @@ def _steps_in_r(steps: PreProcess) -> ListInR:
 _STEPS_KIND = result("preProcess", mean=UNKNOWN, std=UNKNOWN, median=UNKNOWN, ranges=UNKNOWN, method=LIST)
 
 
+def _like_r_if_it_may_fill(given: Given) -> Defaults:
+    return {"like_r": True} if "method" in given and given["method"].text in (None, "medianImpute") else {}
+
+
 @r_function(
     "caret::preProcess",
     returns=_STEPS_KIND,
@@ -127,6 +153,7 @@ _STEPS_KIND = result("preProcess", mean=UNKNOWN, std=UNKNOWN, median=UNKNOWN, ra
     formals="x method thresh pcaComp na.remove k knnSummary outcome fudge numUnique verbose freqCut uniqueCut cutoff "
     "rangeBounds",
     dropped="thresh pcaComp k outcome fudge numUnique cutoff na.remove=True verbose=False",
+    r_defaults=_like_r_if_it_may_fill,
 )
 def preProcess(
     x: MatrixLike,
@@ -135,11 +162,13 @@ def preProcess(
     freqCut: float = 19,
     uniqueCut: float = 10,
     rangeBounds: VectorLike = (0, 1),
+    like_r: bool = False,
 ) -> PreProcess:
     """Learn how to prepare the numeric columns of `x`. `predict(result, newdata)` then prepares any rows in that way.
 
     `method` has one or more of "center", "scale", "range" (to `rangeBounds`), "medianImpute", and the filters "zv" and
-    "nzv", which drop the columns that are constant, or nearly so by the rule of `nearZeroVar`.
+    "nzv", which drop the columns that are constant, or nearly so by the rule of `nearZeroVar`. With `like_r`,
+    "medianImpute" turns a column of booleans with gaps into 0 and 1, as R does.
 
     >>> air = data("airquality")
     >>> steps = preProcess(air[["Ozone", "Wind"]], method=["range", "medianImpute"])
@@ -160,7 +189,9 @@ def preProcess(
     names = frame.columns[is_numeric].drop(removed)
     numbers = _as_floats(frame[names])
     steps = [step for step in methods if step in _STEPS and len(names)]
-    learnt = _learnt(numbers, steps, bounds)
+    learnt = replace(_learnt(numbers, steps, bounds), _like_r=as_flag(like_r, "like_r"))
+    if like_r and steps == ["medianImpute"] and all(_has_integer_median(frame[name]) for name in names):
+        learnt = replace(learnt, median=learnt.median.astype(int))
 
     columns = {step: learnt.ranges.columns if step == "range" else names for step in steps}
     columns["ignore"] = frame.columns[~is_numeric]
@@ -211,6 +242,11 @@ def _is_numeric(column: pd.Series) -> bool:
     if column.dtype == object:
         return pd.api.types.infer_dtype(column) in ("integer", "floating", "mixed-integer-float", "decimal")
     return column.dtype.kind in "fiu"
+
+
+def _has_integer_median(column: pd.Series) -> bool:
+    """In R the median of an even number of integers is a mean of two, and so is not of the type integer."""
+    return bool(is_integer(column)) and column.count() % 2 == 1
 
 
 def _as_floats(frame: pd.DataFrame) -> pd.DataFrame:

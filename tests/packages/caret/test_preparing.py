@@ -125,3 +125,14 @@ def test_r_squared_takes_a_fit_or_predictions():
 def test_bad_input_is_refused(call, message):
     with pytest.raises(StatclfError, match=message):
         call()
+
+
+def test_filling_leaves_booleans_alone():
+    frame = pd.DataFrame({"x": [1, np.nan, 3], "flag": pd.array([True, None, False])})
+    pd.testing.assert_frame_equal(r.predict(r.preProcess(frame, "medianImpute"), frame), frame.assign(x=[1.0, 2, 3]))
+
+
+def test_numbers_of_columns_do_not_advise_selecting_rows():
+    frame = pd.DataFrame({"x": [1, 2, 3], "constant": 1})
+    with pytest.raises(StatclfError, match="numbers of columns.*names=True"):
+        frame.columns[-r.nearZeroVar(frame)]

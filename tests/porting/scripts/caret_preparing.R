@@ -54,3 +54,9 @@ with(scored, c(sensitivity(pred, obs), sensitivity(pred, obs, "manual"), specifi
 with(scored, c(posPredValue(pred, obs), negPredValue(pred, obs), posPredValue(pred, obs, prevalence = 0.1), negPredValue(pred, obs, prevalence = 0.1)))
 gears <- table(pmin(round(mtcars$drat), 5), mtcars$gear)
 sensitivity(gears, "4"); specificity(gears, c("3", "5"))
+
+# The types that filling leaves
+gaps <- read.csv(text = "a,b,l\n1,2.5,TRUE\n,1,\n3,4,FALSE\n5,2,TRUE")
+str(predict(preProcess(gaps, "medianImpute"), gaps))
+str(predict(preProcess(gaps[-2], "medianImpute"), gaps))
+sample(createDataPartition(mtcars$mpg, list = FALSE), 3)
