@@ -34,6 +34,8 @@ def test_a_factor_whose_positive_class_is_unclear_needs_its_order():
     labels = pd.Categorical.from_codes(TRUTH, ["well", "ill"])
     with pytest.raises(r.StatclfError, match="unclear.*label_ordering"):
         r.prediction(SCORES, labels)
+    with pytest.raises(r.StatclfError, match=r"label_ordering=\['well', 'ill'\] if a high score means 'ill'"):
+        r.prediction([SCORES, SCORES], [labels.reorder_categories(["ill", "well"]), labels])
     expected = r.prediction(SCORES, TRUTH).tp[0]
     np.testing.assert_array_equal(r.prediction(SCORES, labels, ["well", "ill"]).tp[0], expected)
     np.testing.assert_array_equal(r.prediction(SCORES, labels.as_ordered().add_categories("unused")).tp[0], expected)

@@ -4,6 +4,7 @@ A *measure by cutoff* has a value at each cutoff, and any two of them make a cur
 run, or brings x values of its own.
 """
 
+from collections import deque
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -40,7 +41,7 @@ class Summary(NamedTuple):
 class Measure(NamedTuple):
     name: str
     compute: Callable[..., np.ndarray | Summary]
-    options: tuple[str, ...] = ()  # the arguments of `performance` that it takes
+    options: tuple[str, ...] = ()  # the arguments of `performance` that it takes, perhaps with `like_r`
 
 
 def _accuracy(run: Run) -> np.ndarray:
@@ -118,23 +119,43 @@ def _roc_area(run: Run, fpr_stop: float = 1) -> Summary:
     return Summary(np.array([np.trapezoid(np.append(y[:kept], last), np.append(x[:kept], fpr_stop))]))
 
 
-def _precision_recall_area(run: Run) -> Summary:
+def _precision_recall_area(run: Run, like_r: bool = False) -> Summary:
     """Trapezoids through the highest precision at each recall, starting from a precision of 1.
 
     Precision is not linear between two points. So where tied scores add over two true positives at once, a point is
     put in for each, with the false positives spread evenly over them (Davis and Goadrich 2006).
+
+    With several such steps ROCR has the points out of order, so that its curve runs back over itself. `like_r` does so.
     """
     _check_both_classes(run)
     tp, first = np.unique(run.tp, return_index=True)
-    every = np.arange(1, tp[-1] + 1)
-    is_in_long_step = np.diff(tp)[np.searchsorted(tp, every) - 1] > 2
-    found = every[is_in_long_step | np.isin(every, tp)]
-    precision = found / (found + np.interp(found, tp, run.fp[first]))
-    return Summary(np.array([np.trapezoid(np.append(1, precision), np.append(0, found) / tp[-1])]))
+    hits = _points_in_rocrs_order(tp.astype(int))
+    if not like_r:
+        hits.sort()
+    precision = hits / (hits + np.interp(hits, tp, run.fp[first]))
+    return Summary(np.array([np.trapezoid(np.append(1, precision), np.append(0, hits) / tp[-1])]))
 
 
-def _break_even(run: Run) -> Summary:
-    """The cutoffs at which precision equals recall, and that value. Both are taken as linear between two cutoffs."""
+def _points_in_rocrs_order(tp: np.ndarray) -> np.ndarray:
+    """The numbers of true positives after the first, and those within each long step.
+
+    ROCR's areas are those that result if each step's points go in at the place which the step had to begin with,
+    although the points of earlier steps have moved it along.
+    """
+    placed: list[int] = []
+    waiting = deque(tp[1:].tolist())
+    for step in np.flatnonzero(np.diff(tp) > 2):
+        while len(placed) < step:
+            placed.append(waiting.popleft())
+        waiting.extendleft(range(tp[step + 1], tp[step], -1))
+    return np.array([*placed, *waiting])
+
+
+def _break_even(run: Run, like_r: bool = False) -> Summary:
+    """The cutoffs at which precision equals recall, and that value. Both are taken as linear between two cutoffs.
+
+    Between two cutoffs ROCR gives their difference, which is 0, in place of that value.
+    """
     _check_both_classes(run)
     cutoffs = run.cutoffs[1:]
     recall = _true_positive_rate(run)[1:]
@@ -145,7 +166,10 @@ def _break_even(run: Run) -> Summary:
     if not len(places):
         raise StatclfError("Precision and recall are equal at no cutoff, since too many rows share the highest score.")
     positions = np.arange(len(cutoffs))
-    return Summary(np.interp(places, positions, recall), np.interp(places, positions, cutoffs))
+    values = np.interp(places, positions, recall)
+    if like_r:
+        values[np.isin(places, crossings)] = 0
+    return Summary(values, np.interp(places, positions, cutoffs))
 
 
 def _probabilities(run: Run, measure: str) -> np.ndarray:
@@ -215,8 +239,8 @@ BY_CUTOFF = {
 }
 SUMMARIES = {
     "auc": Measure("Area under the ROC curve", _roc_area, ("fpr_stop",)),
-    "aucpr": Measure("Area under the Precision/Recall curve", _precision_recall_area),
-    "prbe": Measure("Precision/recall break-even point", _break_even),
+    "aucpr": Measure("Area under the Precision/Recall curve", _precision_recall_area, ("like_r",)),
+    "prbe": Measure("Precision/recall break-even point", _break_even, ("like_r",)),
     "cal": Measure("Calibration error", _calibration_error, ("window_size",)),
     "mxe": Measure("Mean cross-entropy", _cross_entropy),
     "rmse": Measure("Root-mean-square error", _root_mean_square_error),

@@ -19,10 +19,6 @@ from statclf.rlang.records import Defaults, r_function
 from statclf.rlang.results import Given
 
 _LACKING = {"rch": "the ROC convex hull", "ecost": "the expected cost"}
-_DIFFERENCES = {
-    "prbe": "where precision and recall cross between two cutoffs, ROCR gives 0 and not their common value.",
-    "aucpr": "if several groups of tied scores each have over two positive rows, ROCR's area differs a little.",
-}
 
 
 @frozen_dataclass
@@ -61,16 +57,13 @@ def _kind_of_performance(given: Given) -> Kind:
     return result("performance", x_values=x_values, y_values=each_run(given["measure"].text))
 
 
-def _like_r_if_unused(given: Given) -> Defaults:
-    return {"like_r": True} if given["measure"].text in SUMMARIES and "x_measure" in given else {}
+def _like_r_if_it_matters(given: Given) -> Defaults:
+    measure = given["measure"].text
+    has_unused_argument = measure in SUMMARIES and "x_measure" in given
+    return {"like_r": True} if has_unused_argument or measure in (None, "aucpr", "prbe") else {}
 
 
-@r_function(
-    "ROCR::performance",
-    returns=_kind_of_performance,
-    r_defaults=_like_r_if_unused,
-    note=lambda given: _DIFFERENCES.get(given["measure"].text or "", ""),
-)
+@r_function("ROCR::performance", returns=_kind_of_performance, r_defaults=_like_r_if_it_matters)
 def performance(
     prediction_obj: Prediction,
     measure: str,
@@ -90,7 +83,8 @@ def performance(
     each run. The manual's page on ROCR lists the measures.
 
     `alpha` is the weight of precision in "f", `fpr_stop` ends "auc" at that false positive rate, `cost_fp` and
-    `cost_fn` are for "cost", and `window_size` is for "cal". With `like_r`, an argument that does not apply is ignored.
+    `cost_fn` are for "cost", and `window_size` is for "cal". With `like_r`, an argument that does not apply is ignored,
+    and "aucpr" and "prbe" repeat ROCR's mistakes with tied scores.
 
     >>> Default = data("Default")
     >>> rprint(performance(prediction(Default.balance, Default.default), "auc").y_values[0])
@@ -106,7 +100,7 @@ def performance(
     if unused and not like_r:
         raise ArgumentError(f"{unused[0]} does not apply to the measure '{measure}'.")
     runs = _runs(prediction_obj)
-    y_values = [_computed(y, run, options) for run in runs]
+    y_values = [_computed(y, run, options | {"like_r": like_r}) for run in runs]
     if measure in SUMMARIES:
         return _of_summaries(y_values, "Cutoff" if measure == "cal" else "None", y.name)
     if x is None:

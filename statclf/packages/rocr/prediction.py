@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from statclf.base.classes import is_factor
 from statclf.base.slots import HasSlots
 from statclf.base.values import Cells, RValue, RVector, cells_of, make_list, name_texts
 from statclf.errors import StatclfError, quoted
@@ -163,19 +164,25 @@ def _negative_and_positive(
         if sorted(places) != [0, 1]:
             raise StatclfError(f"label_ordering must be the negative and then the positive of {quoted(found)}.")
         return [found[place] for place in places]
-    kind = cells_of(given[0]).kind
-    if kind in ("numeric", "integer"):
+    if cells_of(given[0]).kind in ("numeric", "integer"):
         return sorted(found, key=float)
     by_text = sorted(found, key=collation_key)
-    if factors[0].ordered:
-        return found
-    if kind == "factor" and found != by_text and not like_r:
-        raise StatclfError(
-            f"The positive class of labels is unclear: it is '{found[1]}' by the order of the levels, as for glm, "
-            f"but ROCR would sort them and take '{by_text[1]}'. Give label_ordering=[negative, positive], where a high "
-            "score means the positive class."
-        )
-    return by_text
+    order = found if factors[0].ordered else by_text
+    if not like_r:
+        _refuse_other_orders([run for run, each in zip(factors, given, strict=True) if is_factor(each)], order)
+    return order
+
+
+def _refuse_other_orders(factors: list[pd.Categorical], order: list[str]) -> None:
+    """`glm` gives the probability of a factor's second level. If ROCR takes the other, its curve is upside down."""
+    for factor in factors:
+        own = [label for label in labels_of(factor.categories) if label in order]
+        if own == order[::-1]:
+            raise StatclfError(
+                f"The positive class of labels is unclear: it is '{own[1]}' by the order of the levels, as for glm, "
+                f"but ROCR would take '{order[1]}'. Give label_ordering={own} if a high score means '{own[1]}', and "
+                f"label_ordering={order} if it means '{order[1]}'."
+            )
 
 
 def _counts(run: Cells, is_positive: np.ndarray) -> dict[str, object]:
