@@ -7,14 +7,14 @@ The rows of one class are the *controls*, and those of the other the *cases*. Fo
 
 import inspect
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
-from statclf.arguments import what_it_takes
+from statclf.arguments import refuse_unknown, what_it_takes
 from statclf.base.flags import as_flag
 from statclf.errors import ArgumentError, StatclfError, one_of, quoted, warn
 from statclf.evaluation.delong import AucInterval, auc_interval
@@ -34,14 +34,14 @@ from statclf.inputs.rows import row_positions
 from statclf.inputs.vectors import as_numbers, as_vector, check_lengths, kind_of
 from statclf.internal import frozen_dataclass
 from statclf.models.core.record import Replayable
-from statclf.models.core.replay import keeps_call
+from statclf.models.core.replay import Replay, keeps_call
 from statclf.models.penalised.glmnet_measures import weighted_auc
 from statclf.printing.numbers import format_number, report_digits, signif
 from statclf.rlang.deparser import deparse
 from statclf.rlang.evaluator import Evaluator
 from statclf.rlang.kinds import NUMBERS, Kind, result
 from statclf.rlang.parser import parse
-from statclf.rlang.records import Trait, r_function
+from statclf.rlang.records import RECORDS, Trait, load, r_function
 from statclf.rlang.results import Given
 from statclf.rlang.state import Memory
 from statclf.rlang.tree import Expression, Invocation, Name, Verbatim
@@ -100,6 +100,13 @@ class Roc(HasArea):
     _groups: np.ndarray | None = None
     # If the rows are a subset of those that the user gave, their positions among those and the number of those.
     _subset: tuple[np.ndarray, int] | None = None
+
+    def _made_by(self, replay: Replay) -> Self:
+        """As in R, the call shows the arguments of the picture. Their values are not kept, since `ax` is a figure."""
+        kept = {name: value for name, value in replay.arguments.items() if name in replay.parameters and name != "plot"}
+        shown = {name: text for name, text in replay.shown.items() if name != "ax"}
+        replay = replace(replay, arguments=kept, shown=shown)
+        return replace(self, call=replay.call(), _replay=replay)
 
     def _row_codes(self) -> np.ndarray:
         """For each row of `original_response`: 0 for a control, 1 for a case, and -1 if the curve leaves it out."""
@@ -198,6 +205,8 @@ def roc(
     quiet: bool = True,
     ci: bool = False,
     data_names: Sequence[str] | None = None,
+    plot: bool = False,
+    **picture: object,
 ) -> Roc:
     """The ROC curve of the scores `predictor` for the two classes of `response`; or `roc("y ~ score", data=d)`.
 
@@ -213,13 +222,18 @@ def roc(
     `thresholds`, `sensitivities`, `specificities` and `auc`, and `plot` draws it. `data_names` are what the printout
     calls the response and the scores. With `ci` it also shows the interval of `ci_auc`.
 
+    `plot=True` also draws the curve. Further arguments, such as `col` and `print_auc`, then go to `plot_roc`.
+
     >>> roc("default ~ balance", data=data("Default")).auc
     Area under the curve: 0.948
     """
+    if not as_flag(plot, "plot"):
+        _refuse_unused(picture)
     if isinstance(response, KnowsTruth):
         others = {"predictor": predictor, "controls": controls, "cases": cases, "formula": formula, "data": data}
         pooled = pooled_classes(response, "roc", **others, subset=subset)
-        return _of_held_out(pooled, levels, direction, percent=percent, na_rm=na_rm, quiet=quiet, ci=ci)
+        options = {"percent": percent, "na_rm": na_rm, "quiet": quiet, "ci": ci, "plot": plot}
+        return _of_held_out(pooled, levels, direction, **options, **picture)
     drops_missing = as_flag(na_rm, "na_rm")
     vectors = {"response": response, "predictor": predictor, "controls": controls, "cases": cases}
     given = {name for name, value in (vectors | {"formula": formula, "data": data}).items() if value is not None}
@@ -253,7 +267,7 @@ def roc(
     sign = 1 if side == "<" else -1  # A high score times this sign always means a case.
     unit = 100 if as_flag(percent, "percent") else 1
     thresholds, sensitivities, specificities = _curve(sign * control_scores, sign * case_scores)
-    return Roc(
+    curve = Roc(
         sensitivities=unit * sensitivities,
         specificities=unit * specificities,
         thresholds=sign * thresholds + 0.0,  # Adding zero turns −0 into 0.
@@ -269,6 +283,25 @@ def roc(
         _shows_ci=as_flag(ci, "ci"),
         percent=bool(percent),
     )
+    if plot:
+        _draw(curve, picture)
+    return curve
+
+
+def _draw(curve: Roc, picture: Mapping[str, object]) -> None:
+    """The plots are a higher layer, so `plot_roc` is found by its record, as a formula finds R's functions."""
+    load("statclf.plots")
+    plot_roc = RECORDS["pROC::plot.roc"].function
+    assert plot_roc is not None
+    plot_roc(curve, **picture)
+
+
+def _refuse_unused(picture: Mapping[str, object]) -> None:
+    own = [name for name in inspect.signature(roc).parameters if name != "picture"]
+    try:
+        refuse_unknown("roc", picture, own)
+    except ArgumentError as error:
+        raise ArgumentError(f"{error} With plot=True it also takes the arguments of plot_roc.") from None
 
 
 @r_function("pROC::auc", traits=Trait.IGNORES_NAMES, r_defaults=by_medians)

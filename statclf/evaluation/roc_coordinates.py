@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.base.flags import as_flag
+from statclf.base.row_labels import automatic_labels
 from statclf.base.values import Cells, cells_of, has_names, make_matrix, name_texts
 from statclf.errors import StatclfError, one_of
 from statclf.evaluation.roc import Roc
@@ -299,7 +300,7 @@ def _distinct(names: list[str]) -> list[str]:
 
 def _row_labels(count: int, names: list[str] | None, *, has_further_figures: bool) -> pd.Index:
     """pROC labels a single row differently if it has had to compute any figure beyond the usual ones."""
-    numbers = pd.RangeIndex(1, count + 1)
+    numbers = automatic_labels(count)
     if count == 1 and has_further_figures:
         return numbers if names else pd.Index(["threshold"])
     return pd.Index(_distinct(names)) if names else numbers

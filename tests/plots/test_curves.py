@@ -1,5 +1,7 @@
 """Pictures of ROC, precision-recall and calibration curves, alone and together."""
 
+import pickle
+
 import matplotlib
 import numpy as np
 import pytest
@@ -82,3 +84,15 @@ def test_arguments_that_would_do_nothing_are_refused():
         s.plot_roc(WEIGHT, percent=True)
     with pytest.raises(s.StatclfError, match="Did you mean 'print_auc'"):
         s.plot(WEIGHT, printauc=True)
+
+
+def test_roc_draws_its_curve_if_asked_and_does_not_keep_the_figure():
+    ax = s.plot_roc(WEIGHT, col="red", asp=r.NA)
+    curve = s.roc(CARS.am, CARS.hp, plot=True, add=True, col="blue", ax=ax)
+    assert colours(ax) == ["#ff0000", "#0000ff"]
+    assert ax.get_aspect() == "auto"
+    np.testing.assert_array_equal(curves(ax)[1].get_ydata(), POWER.sensitivities)
+    assert 'col = "blue")' in repr(curve)
+    assert b"matplotlib" not in pickle.dumps(curve)
+    with pytest.raises(s.StatclfError, match="no argument 'col'.*plot=True"):
+        s.roc(CARS.am, CARS.hp, col="blue")

@@ -174,13 +174,15 @@ class Replay:
     def _checked_values(self, changes: dict[str, Any]) -> dict[str, Any]:
         """The changes that give an argument a value. It refuses an unknown name, and the removal of a needed one."""
         signature = _signature(self.function)
-        refuse_unknown(self.function.__name__, changes, signature.parameters)
+        *_, last = signature.parameters.values()
+        if last.kind is not last.VAR_KEYWORD:
+            refuse_unknown(self.function.__name__, changes, signature.parameters)
         values = {}
         for name, value in changes.items():
-            parameter = signature.parameters[name]
+            parameter = signature.parameters.get(name, last)
             if value is not None or name in self.style.unlimited:
                 values[name] = single_value(value) if parameter.annotation in _ONE_NUMBER else value
-            elif parameter.default is parameter.empty:
+            elif parameter.default is parameter.empty and parameter.kind is not parameter.VAR_KEYWORD:
                 takes = what_it_takes(signature)
                 raise ArgumentError(f"{self.function.__name__} needs the argument '{name}', which is None. {takes}")
         return values
@@ -279,7 +281,7 @@ def _arguments_by_name(
     if _has_data_early(list(signature.parameters), args):
         signature = _with_data_second(signature)
     bound = bound_arguments(function.__name__, signature, args, kwargs)
-    positional = {name: value for name, value in bound.items() if name not in kwargs}
+    positional = {name: bound[name] for name in list(signature.parameters)[: len(args)]}
     given = {name: formula_text(value) for name, value in (positional | kwargs).items()}
     return _as_formula_or_matrix(given, list(signature.parameters))
 

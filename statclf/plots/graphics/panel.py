@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, TypedDict, cast
+from typing import TYPE_CHECKING, Literal, TypedDict, cast
 
 import numpy as np
+import pandas as pd
 
 from statclf.base.flags import as_flag
 from statclf.errors import ArgumentError, StatclfError, brief, one_of, suggestion
@@ -75,6 +76,11 @@ def check_options(function: str, options: Mapping[str, object], known: Collectio
         )
 
 
+def _aspect(asp: object) -> float | Literal["auto"]:
+    """As in R, a missing ratio lets the picture fill its space, even one that is otherwise square."""
+    return "auto" if pd.api.types.is_scalar(asp) and pd.isna(asp) else as_number(asp, "asp", 1e-300)
+
+
 def _axis_type(value: object, name: str) -> str:
     """R reads only the first letter, so scripts also say "none"."""
     return one_of(value[:1] if isinstance(value, str) else value, name, ("s", "n", "l", "t"))
@@ -112,7 +118,7 @@ class Panel:
     texts: dict[str, str]  # those of main, sub, xlab and ylab that were given
     limits: dict[str, np.ndarray]  # by "x" or "y", where given
     log: str
-    aspect: float | None
+    aspect: float | Literal["auto"] | None
     hidden_axes: str
     box: str | None
     las: int | None
@@ -134,7 +140,7 @@ class Panel:
             texts={name: title_text(given[name], name) for name in ("main", "sub", "xlab", "ylab") if name in given},
             limits={way: as_limits(given[f"{way}lim"], f"{way}lim") for way in "xy" if f"{way}lim" in given},
             log=log,
-            aspect=as_number(given["asp"], "asp", 1e-300) if "asp" in given else None,
+            aspect=_aspect(given["asp"]) if "asp" in given else None,
             hidden_axes="".join(hidden) if has_axes else "xy",
             box=None if box is None else one_of(box.lower() if isinstance(box, str) else box, "bty", _BOX_SIDES),
             las=as_count(given["las"], "las", 0, 3) if "las" in given else None,

@@ -1,7 +1,9 @@
 """The curves of pROC and ROCR. One function of pROC may both make a curve and draw it, which in a port is two calls."""
 
+import inspect
 from dataclasses import replace
 
+from statclf.evaluation.roc import roc
 from statclf.packages.rocr.plots import PerformanceOptions
 from statclf.plots.graphics.panel import PlotOptions
 from statclf.plots.roc import RocOptions
@@ -13,9 +15,10 @@ from statclf.porting.infer.scope import Scope
 from statclf.porting.infer.wrapping import around, core_of
 from statclf.porting.syntax import DOTS, Call, Unportable, call
 from statclf.porting.typed import Apply, Assign, Drawing, Step, Value, Variable, literal
+from statclf.rlang.deparser import deparse
 from statclf.rlang.kinds import UNKNOWN, Kind
 from statclf.rlang.records import Trait, parameter_for
-from statclf.rlang.tree import EMPTY, Arguments, Constant
+from statclf.rlang.tree import EMPTY, Arguments, Constant, Name
 
 _OF_PICTURE = ("plot", "mar", "mgp", "print.", "identity", "grid", "auc.polygon", "max.auc.", "cex.", "font", "col.")
 _OTHER_CALL = "R's call also lists the arguments for the picture."
@@ -61,10 +64,30 @@ def _drawn_beforehand(curve: Value, drawing: Arguments, scope: Scope) -> Value:
     return curve
 
 
+def _columns_as_formula(node: Call, scope: Scope) -> Call:
+    """`roc(d, y, score)`, as a pipeline has it, is the curve of the formula `y ~ score` in the frame."""
+    match node.arguments:
+        case ((None | "data", data), (None | "response", Name() as y), (None | "predictor", Name() as x), *others):
+            if data != DOTS and scope.early(data).is_frame:
+                formula = Constant(f"{deparse(y)} ~ {deparse(x)}")
+                return replace(node, arguments=((None, formula), ("data", data), *others))
+    return node
+
+
+def _refuse_unknown_arguments(curve: Value) -> None:
+    """`roc` takes any keyword, to pass to its picture. But those that are left here are not for a picture."""
+    named = curve.named if isinstance(curve, Apply) else ()
+    for name, _ in named:
+        if isinstance(name, str) and name and name not in inspect.signature(roc).parameters:
+            raise Unportable(f"statclf's roc has no argument {name.replace('_', '.')}")
+
+
 @around("pROC::roc")
 def _curve(node: Call, scope: Scope, usual: Translation) -> Value:
+    node = _columns_as_formula(node, scope)
     making, drawing = _split(node.arguments)
     curve = usual(with_data_names(replace(node, arguments=making), ("response", "predictor"), scope), scope)
+    _refuse_unknown_arguments(curve)
     if making == node.arguments:
         return curve
     curve = curve.of_kind(replace(curve.kind, printout_differs=_OTHER_CALL))

@@ -62,3 +62,7 @@ drawn <- plot.roc(truth, score, col = "blue", print.auc = TRUE, legacy.axes = TR
 drawn$auc
 roc(truth, rev(score), plot = TRUE, add = TRUE, col = "red")$auc
 lines(curve, lty = 2)
+tied <- prediction(rep(3:1, c(5, 6, 7)), c(1, 1, 1, 1, 0, 1, 1, 1, 0, 0, 0, 1, 1, 1, 0, 0, 0, 0))
+performance(tied, "aucpr")@y.values
+round(performance(tied, "prbe")@y.values[[1]], 10)
+t(coords(roc(mtcars, am, wt), "best"))
