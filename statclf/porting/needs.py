@@ -68,7 +68,7 @@ _TELL_TYPE = (
 # The type of the result follows from that of every argument of these, or from that of the first.
 _KEEP_EVERY_TYPE = (
     "c list data.frame cbind rbind sum max min pmax pmin range append return invisible ifelse "
-    "tibble as_tibble bind_rows bind_cols if_else"
+    "tibble as_tibble bind_rows bind_cols if_else preProcess predict"
 )
 _KEEP_FIRST_TYPE = "rep matrix abs rev sort unique unlist cumsum diff head tail"
 
