@@ -14,6 +14,7 @@ import pandas as pd
 from statclf.base.classes import is_logical
 from statclf.base.conversions import as_integer, as_numeric
 from statclf.base.flags import as_flag
+from statclf.base.integer_gaps import are_integers_with_gaps
 from statclf.base.shapes import is_flat
 from statclf.base.storage import is_integer
 from statclf.base.tibbles import is_tibble
@@ -116,8 +117,9 @@ class PreProcess(GivesDataFrames, Record):
         for name, column in before.loc[:, before.isna().any()].items():
             if is_logical(column) and not is_tibble(before):
                 after[name] = as_integer(column) if keeps_integers else as_numeric(column)
-            elif keeps_integers and is_integer(column) and (after[name].dropna() % 1 == 0).all():
-                after[name] = as_integer(after[name])
+            elif is_integer(column):
+                is_whole = (after[name].dropna() % 1 == 0).all()
+                after[name] = as_integer(after[name]) if keeps_integers and is_whole else as_numeric(after[name])
 
     def __repr__(self) -> str:
         bounds = [as_character(bound) for bound in self.rangeBounds]
@@ -253,6 +255,8 @@ def _as_floats(frame: pd.DataFrame) -> pd.DataFrame:
     values = np.empty(frame.shape, order="F")
     for place, (name, column) in enumerate(frame.items()):
         values[:, place] = as_numbers(column, f"Column '{name}'")
+        if are_integers_with_gaps(values[:, place]):
+            values[np.isnan(values[:, place]), place] = np.nan  # A plain NaN does not mark the column as integers.
     return pd.DataFrame(values, frame.index, frame.columns, copy=False)
 
 

@@ -136,3 +136,9 @@ def test_numbers_of_columns_do_not_advise_selecting_rows():
     frame = pd.DataFrame({"x": [1, 2, 3], "constant": 1})
     with pytest.raises(StatclfError, match="numbers of columns.*names=True"):
         frame.columns[-r.nearZeroVar(frame)]
+
+
+def test_centred_integers_with_gaps_are_doubles_even_if_whole():
+    frame = pd.DataFrame({"x": r.as_integer([1, np.nan, 3])})
+    assert r.is_integer(frame.x)
+    assert r.is_double(r.predict(r.preProcess(frame, "center"), frame).x)
