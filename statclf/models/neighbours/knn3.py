@@ -31,7 +31,7 @@ class Knnreg(KnnRegression):
 
 @in_r.register
 def _neighbours_in_r(fit: Knn3 | Knnreg) -> ListInR:
-    forms = {"learn": lambda: {"y": fit._estimate.y, "X": fit._estimate.x}, "theDots": dict}
+    forms = {"learn": lambda: {"y": fit._estimate.y, "X": fit._estimate.x}, "theDots": lambda: {}}
     return ListInR(fit, type(fit).__name__.lower(), "learn k theDots", forms)
 
 

@@ -151,11 +151,12 @@ def _of_each_alone(fit: Train, estimate: TrainEstimate) -> tuple[pd.DataFrame, s
     """How well each variable predicts the response by itself, and the name of that measure."""
     data = fit.trainingData
     y = as_vector(data.pop(OUTCOME), OUTCOME)
-    if not estimate.is_like_r:  # R goes back to the data, and so takes the y of factor(y) for a number.
+    if estimate.is_like_r:  # R goes back to the data, and so takes the y of factor(y) for a number.
+        data = _as_r_reads(data, is_regression=kind_of(y) == "numeric")
+    else:
         y = estimate.observed(training_of(fit).rows)
         y = y if estimate.classes is None else pd.Categorical.from_codes(y, pd.Index(estimate.classes.groups))
     if kind_of(y) == "numeric":
-        data = data.apply(_as_r_reads) if estimate.is_like_r else data
         shares = [
             _explained_share(column, np.asarray(y, dtype=float), estimate.is_like_r) for _, column in data.items()
         ]
@@ -207,14 +208,21 @@ def _areas_by_class(x: np.ndarray, classes: pd.Categorical, like_r: bool) -> lis
     return [areas[(pairs == code).any(axis=1)].max() for code in range(count)]
 
 
-def _as_r_reads(column: pd.Series) -> pd.Series:
-    """R takes the positions of a factor's levels for numbers, unless the levels' labels are numbers."""
-    if column.dtype.kind in "fiub":
-        return column
-    factor = as_factor(column, str(column.name))
-    if pd.to_numeric(pd.Series(labels_of(factor.categories)), errors="coerce").notna().all():
-        return column
-    return pd.Series(factor.codes, column.index).where(factor.codes >= 0)
+def _as_r_reads(data: pd.DataFrame, *, is_regression: bool) -> pd.DataFrame:
+    """R takes the positions of the levels for numbers, but only if there are several factors and no text.
+
+    Otherwise it makes text of every column, so that a regression takes even numbers for groups if they have few values.
+    """
+    factors = data.select_dtypes("category").columns
+    others = data.select_dtypes(exclude=["category", "number", "bool"]).columns
+    if len(factors) != 1 and not len(others):
+        return data.assign(**{name: data[name].cat.codes.where(data[name].notna()) for name in factors})
+    few_valued = [name for name, column in data.items() if is_regression and _has_few_values(column.dropna())]
+    return data.astype(dict.fromkeys(few_valued, "category"))
+
+
+def _has_few_values(x: pd.Series) -> bool:
+    return x.nunique() < _LEAST_DISTINCT_SHARE * len(x)
 
 
 def _explained_share(column: pd.Series, response: np.ndarray, like_r: bool) -> float:
@@ -224,7 +232,7 @@ def _explained_share(column: pd.Series, response: np.ndarray, like_r: bool) -> f
     y = response[is_complete]
     if x.dtype.kind not in "fiu" or x.nunique() == 1:
         fitted = pd.Series(y).groupby(x.to_numpy()).transform("mean").to_numpy()
-    elif x.nunique() < _LEAST_DISTINCT_SHARE * len(x):
+    elif _has_few_values(x):
         return float(np.corrcoef(x.to_numpy(float), y)[0, 1] ** 2)
     else:
         fitted = _loess(np.array(x, dtype=float), y)

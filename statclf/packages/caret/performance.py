@@ -1,5 +1,6 @@
 """What the resamples of `train` say of the chosen candidate: `getTrainPerf`, and its `confusionMatrix`."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -76,9 +77,11 @@ def resampled_confusion(fit: Train, norm: str = "overall") -> ResampledConfusion
         raise StatclfError('This fit has no resamples to average over. For "LOOCV", tabulate its field pred.')
     counts = estimate.confusions.sum(axis=0)
     count = len(estimate.confusions)
-    divisor = {"overall": counts.sum() / 100, "average": count, "none": 1}[norm]
+    means = counts / count
+    # The order of these operations decides how a half is rounded in the printout.
+    cells = {"overall": means / math.fsum(means.ravel()) * 100, "average": means, "none": counts}[norm]
     return ResampledConfusion(
-        table=Table(counts / divisor, [fit.levels, fit.levels], ["Prediction", "Reference"]),
+        table=Table(cells, [fit.levels, fit.levels], ["Prediction", "Reference"]),
         norm=norm,
         B=count,
         text=f"{scheme_text(estimate.control, count)} Confusion Matrix",

@@ -268,7 +268,10 @@ class Train(GivesDataFrames, Fit):
             raise StatclfError("train has residuals only for a numeric response. Ask its finalModel.")
         if self._estimate.method.has_fitted_values:
             return self.finalModel.residuals()
-        return self._estimate.observed(training_of(self).rows) - self.fitted()
+        rows = training_of(self).rows
+        if self._is_like_r:  # R subtracts from the variable itself, even where the response is its log.
+            return self.trainingData[OUTCOME].to_numpy()[rows.places] - self.fitted()
+        return self._estimate.observed(rows) - self.fitted()
 
 
 def train_result(frame: ModelFrame, estimate: TrainEstimate, **fields: Any) -> Train:
