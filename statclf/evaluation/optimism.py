@@ -33,6 +33,7 @@ MOST_RESAMPLES = 100_000
 class Optimism(Record):
     """The `apparent` score, its `optimism`, and the `corrected` score, which is the first less the second.
 
+    `out_of_bag` is the mean score of the resamples' models on the rows that they left out, which is a little too harsh.
     With a list of metrics, each is a Series. `replicates` has the optimism in each resample, by its number. Of the `R`
     resamples, `failed` could not be fitted or scored, and are not among them.
     """
@@ -42,6 +43,7 @@ class Optimism(Record):
     apparent: float | pd.Series
     optimism: float | pd.Series
     corrected: float | pd.Series
+    out_of_bag: float | pd.Series
     replicates: pd.Series | pd.DataFrame
     R: int
     failed: int
@@ -76,8 +78,9 @@ def optimism(
     The result has the `apparent` score, its `optimism` and the `corrected` score, which is apparent − optimism. So the
     optimism of a loss is negative. `replicates` has that of each resample, and `failed` counts those that have none.
 
-    The method is too kind to a model that can memorise its rows. So it is checked against one cross-validation, and
-    warns if that is clearly worse. If the model fits its rows perfectly, as one nearest neighbour does, it then stops.
+    The method is too kind to a model that can memorise its rows. So it warns if the score `out_of_bag`, on the rows
+    that each resample left out, is far worse. If the model also fits its rows perfectly, as one nearest neighbour
+    does, it stops.
 
     R: none; nearest is `rms::validate`.
 
@@ -88,14 +91,14 @@ def optimism(
             apparent    optimism    corrected
     rmse       2.411     -0.3286         2.74
     """
-    from statclf.evaluation.optimism_check import check_against_folds
+    from statclf.evaluation.optimism_check import doubts_about
     from statclf.evaluation.resampled_fits import Procedure, resampled_scores
 
     R = as_count(R, "R", 1, MOST_RESAMPLES)
     procedure = Procedure.of(fit, metric, groups, select, positive, cutoff, type, weights)
     with one_blas_thread(), progress("optimism", R, "resamples") as advance:
         found = resampled_scores(procedure, R, advance)
-        doubts = check_against_folds(procedure, found)
+    doubts = doubts_about(procedure, found)
     found.give_warnings()
 
     is_list = isinstance(metric, list | tuple)
@@ -110,6 +113,7 @@ def optimism(
         apparent=as_asked(found.apparent),
         optimism=as_asked(found.optimism),
         corrected=as_asked(found.corrected),
+        out_of_bag=as_asked(found.out_of_bag),
         replicates=replicates if is_list else replicates.iloc[:, 0],
         R=R,
         failed=len(found.failures),

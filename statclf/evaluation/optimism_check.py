@@ -1,104 +1,85 @@
-"""Check the result of Harrell's bootstrap against cross-validation, since it is too kind to a model that memorises.
+"""Tell when Harrell's bootstrap is too kind to a model, from the scores of its own resamples.
 
 The bootstrap tests each resample's model on the original rows, of which that model has seen 63%. This is sound if one
 row has little say in its own prediction, as in a regression. But one nearest neighbour gets all those rows right
 whatever the data, so on pure noise its corrected error is 0.18, where the truth is 0.5 (Efron and Tibshirani 1997).
-Cross-validation tests on unseen rows alone, so it is noisier but cannot be fooled in this way.
+
+The other rows are *out of the bag*. The score on those alone cannot be fooled in this way, though it is too harsh,
+since each model has learnt from fewer rows. So the check measures the *flattery*: how much better the resamples' models
+score on all the rows than out of the bag. Its unit is the distance from a score by chance to a perfect score.
 """
 
 import numpy as np
 import pandas as pd
 
-from statclf.errors import StatclfError, holding_warnings, warn
-from statclf.evaluation.cross_validation import sign_of_loss
-from statclf.evaluation.held_out import held_out
+from statclf.errors import StatclfError, warn
 from statclf.evaluation.refits import Predictions
-from statclf.evaluation.repeated_warnings import RepeatedWarnings
 from statclf.evaluation.resampled_fits import Procedure, ResampledScores
-from statclf.evaluation.splits import Split
-from statclf.numerics.folds import grouped_folds, random_folds
+from statclf.models.core.interface import level_of
+from statclf.models.core.levels import GivesMeans
 from statclf.random import sample_positions, stream_from, stream_state
 
-# Cross-validation is clearly worse if it is so by this many standard errors. The two estimates come from the same rows,
-# so chance alone seldom parts them by as much as one, which is enough to warn of a model that makes no mistakes.
-_CLEARLY = 2
-_DRAWS = 20  # These give a standard error to about a sixth of itself.
+# In simulations, the flattery of regressions with twenty rows to a column is near 0.1 at most. That of models whose
+# corrected score is too good by a tenth of the unit, such as three nearest neighbours, is seldom below this limit.
+_MOST_FLATTERY = 0.2
+# A model that makes no mistake on its own rows is charged only 37% of those out of the bag, so any that show matter.
+_MOST_FLATTERY_IF_PERFECT = 0.01
+_SHUFFLES = 20  # These give the score by chance to a few hundredths of the unit, even for 50 rows.
 
 
-def check_against_folds(procedure: Procedure, found: ResampledScores) -> list[str]:
-    """Refuse or warn of any corrected score that is clearly too good, and return the remarks for the printout."""
-    try:
-        # The check is no part of the estimate, so it leaves the random stream where it was, and its fits do not warn.
-        with stream_from(stream_state()), holding_warnings():
-            signs = [sign_of_loss(metric, procedure.refits) for metric in procedure.metrics]
-            validated = _cross_validated(procedure)
-    except StatclfError as error:
-        warn(f"The corrected score could not be checked against cross-validation, and may be too good. {error}")
-        return ["not checked against cross-validation, which failed"]
+def doubts_about(procedure: Procedure, found: ResampledScores) -> list[str]:
+    """Refuse or warn of any corrected score that may be much too good, and return the remarks for the printout."""
+    perfect, by_chance = _perfect_and_chance_scores(procedure, found.own)
+    unit = (by_chance - perfect).replace(0, np.nan)
+    by_resample = (found.on_unseen - found.on_data) / unit
+    # The standard errors keep the luck of a few resamples from raising an alarm.
+    flattery = by_resample.mean() - 2 * by_resample.sem().fillna(0)
+    beats_chance = (found.corrected - perfect) / unit < 1
     notes = []
-    for metric, sign, (score, standard_error, by_chance) in zip(procedure.metrics, signs, validated, strict=True):
-        corrected = found.corrected[metric.name]
-        # Cross-validation of a useless model often scores below chance, which is its own fault and not the bootstrap's.
-        shortfall = np.fmin(sign * (score - corrected), sign * (by_chance - corrected))
-        error_of_gap = _error_of_gap(standard_error, found.replicates[metric.name])
-        is_clear = shortfall > _CLEARLY * error_of_gap
+    for metric in procedure.metrics:
+        name = metric.name
+        if not beats_chance[name]:
+            continue  # Such a score misleads nobody.
+        corrected = found.corrected[name]
+        unseen = found.out_of_bag[name]
         figures = (
-            f"Its corrected {metric.label} is {corrected:.3g}, but cross-validation gives {score:.3g}, with a standard "
-            f"error of {standard_error:.2g}. Use cross_validate."
+            f"Its corrected {metric.label} is {corrected:.3g}, but on the rows that a resample left out it is "
+            f"{unseen:.3g}. Use cross_validate."
         )
-        if found.fits_perfectly and is_clear:
+        if found.fits_perfectly and flattery[name] > _MOST_FLATTERY:
             raise StatclfError(f"The bootstrap cannot correct this model, which fits its rows perfectly. {figures}")
-        if is_clear or (found.fits_perfectly and shortfall > error_of_gap):
-            warn(f"This model follows its own rows so closely that the bootstrap is too kind to it. {figures}")
-            notes.append(f"the corrected {metric.label} is too good: cross-validation gives {score:.3g}")
+        if flattery[name] > (_MOST_FLATTERY_IF_PERFECT if found.fits_perfectly else _MOST_FLATTERY):
+            warn(f"This model follows its own rows so closely that the bootstrap may be too kind to it. {figures}")
+            notes.append(f"the corrected {metric.label} may be too good: on new rows it may be as bad as {unseen:.3g}")
     return notes
 
 
-def _error_of_gap(standard_error: float, replicates: pd.Series) -> float:
-    """The standard error of the gap between the two estimates, which is larger if the resamples are few.
-
-    That of cross-validation is zero if, say, it finds no row of a rare class. The replicates' spread then stands in.
-    """
-    spread = np.fmax(standard_error, replicates.std())
-    return float(spread * np.sqrt(1 + 1 / len(replicates)))
-
-
-def _cross_validated(procedure: Procedure) -> np.ndarray:
-    """For each metric: the score of the held-out predictions, its standard error, and their score once shuffled.
-
-    The predictions are scored together, as the bootstrap's are, since a small fold may leave a metric undefined.
-    """
-    refits = procedure.refits
-    splits = [_split(procedure)]
-    [found] = held_out(refits, splits, RepeatedWarnings(), lambda count: None, procedure.select, "", procedure.cutoff)
-    every_row = np.arange(len(refits))
-    [score] = procedure.scores(found, every_row)
-    on_resamples = [procedure.scores(found, procedure.resample())[0] for _ in range(_DRAWS)]
-    by_chance = [procedure.scores(_shuffled(found), every_row)[0] for _ in range(_DRAWS)]
-    return np.column_stack([score, pd.DataFrame(on_resamples).std(), pd.DataFrame(by_chance).mean()])
+def _perfect_and_chance_scores(procedure: Procedure, own: Predictions) -> tuple[pd.Series, pd.Series]:
+    """By each metric: the score of perfect predictions, and that of the model's `own` when dealt to random rows."""
+    every_row = np.arange(len(procedure.refits))
+    names = [metric.name for metric in procedure.metrics]
+    # The check is no part of the estimate, so it leaves the random stream where it was.
+    with stream_from(stream_state()):
+        perfect = procedure.scores_if_defined(_perfect(procedure), every_row)
+        by_chance = [procedure.scores_if_defined(_shuffled(procedure, own), every_row) for _ in range(_SHUFFLES)]
+    return pd.Series(perfect, names), pd.DataFrame(by_chance, columns=names).mean()
 
 
-def _shuffled(found: Predictions) -> Predictions:
+def _perfect(procedure: Procedure) -> Predictions:
+    """Predictions that are all right, and for classes also certain."""
+    truth = procedure.refits.truth
+    if not procedure.refits.has_classes:
+        return Predictions(truth.to_numpy(), None, np.zeros(len(truth)))
+    codes = truth.array.codes
+    return Predictions(codes.astype(float), np.eye(len(truth.array.categories))[codes])
+
+
+def _shuffled(procedure: Procedure, found: Predictions) -> Predictions:
     """The same predictions, each given to a random row."""
-    order = sample_positions(len(found.predicted), len(found.predicted))
-    return Predictions._make(None if values is None else values[order] for values in found)
-
-
-def _split(procedure: Procedure) -> Split:
-    """Ten folds that keep any groups whole, and spread the classes evenly.
-
-    Folds with unequal shares of a class would bias scores that are pooled, so there are fewer folds if that
-    is needed for each to hold two classes.
-    """
     refits = procedure.refits
-    units = np.arange(len(refits)) if refits.groups is None else refits.groups
-    count = 10
-    strata = None
+    order = sample_positions(len(refits), len(refits))
+    predicted = found.predicted[order]
     if refits.has_classes:
-        strata = refits.truth.array.codes
-        units_by_class = pd.Series(units).groupby(strata).nunique()
-        count = int(np.clip(units_by_class.nlargest(2).min(), 2, count))
-    count = min(count, len(procedure.members))
-    if refits.groups is None:
-        return Split.of_labels(random_folds(len(refits), count, strata) + 1)
-    return Split.of_labels(grouped_folds(units, count, strata) + 1)
+        return Predictions(predicted, None if found.probabilities is None else found.probabilities[order])
+    estimate = level_of(refits.fit, GivesMeans, "optimism")
+    return Predictions(predicted, None, refits.deviances(estimate, predicted, np.arange(len(refits))))

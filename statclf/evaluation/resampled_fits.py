@@ -6,6 +6,7 @@ model to any of them. It keeps the copies of a row or a group together in the fo
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -13,7 +14,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from statclf.errors import StatclfError, UnsupportedError, warn
+from statclf.errors import StatclfError, UnsupportedError, holding_warnings, warn
 from statclf.evaluation.bootstrap import MAX_DRAWS
 from statclf.evaluation.fold_selection import Selector, selector
 from statclf.evaluation.folds import groups_of
@@ -102,15 +103,25 @@ class Procedure:
 
     def scores(self, found: Predictions, *sets_of_rows: np.ndarray) -> np.ndarray:
         """A row of scores, one by each metric, for each set of rows. Only the rows that have a prediction count."""
-        scores = np.full((len(sets_of_rows), len(self.metrics)), np.nan)
-        inputs = [input_of_metric(self.refits, found, metric, self.truth.dtype) for metric in self.metrics]
-        for place, rows in enumerate(sets_of_rows):
-            rows = rows[~np.isnan(found.predicted[rows])]
-            if len(rows):
-                truth = self.truth.take(rows)
-                pairs = zip(self.metrics, inputs, strict=True)
-                scores[place] = [metric.value(predicted.take(rows, axis=0), truth) for metric, predicted in pairs]
+        return np.array([[self._score(metric, found, rows) for metric in self.metrics] for rows in sets_of_rows])
+
+    def scores_if_defined(self, found: Predictions, rows: np.ndarray) -> np.ndarray:
+        """The score of these rows by each metric, for a check that must neither warn nor stop the estimate.
+
+        The user's own metric may refuse a few rows that lack a class, say. Its score is then NaN.
+        """
+        scores = np.full(len(self.metrics), np.nan)
+        for place, metric in enumerate(self.metrics):
+            with suppress(ValueError, ArithmeticError, LookupError), holding_warnings(), np.errstate(all="ignore"):
+                scores[place] = self._score(metric, found, rows)
         return scores
+
+    def _score(self, metric: Metric, found: Predictions, rows: np.ndarray) -> float:
+        rows = rows[~np.isnan(found.predicted[rows])]
+        if not len(rows):
+            return np.nan
+        predicted = input_of_metric(self.refits, found, metric, self.truth.dtype)
+        return metric.value(predicted.take(rows, axis=0), self.truth.take(rows))
 
 
 @dataclass
@@ -118,12 +129,14 @@ class ResampledScores:
     """The scores by each metric, and a tally of what may bias them. The frames have a row for each resample scored."""
 
     apparent: pd.Series
-    fits_perfectly: bool  # whether the model of all the rows predicts every one of them without error
+    own: Predictions  # of all the rows, by the model of them all
+    fits_perfectly: bool  # whether those have no error
     on_resample: pd.DataFrame = field(init=False)
     on_data: pd.DataFrame = field(init=False)
+    on_unseen: pd.DataFrame = field(init=False)  # the rows out of the bag; NaN where they are too few for a metric
     repeated: RepeatedWarnings = field(default_factory=RepeatedWarnings)
     failures: list[StatclfError] = field(default_factory=list)
-    out_of_bag: int = 0  # the rows, added over the resamples
+    unseen: int = 0  # the rows out of the bag, added over the resamples
     unpredicted: int = 0  # likewise
     floored: int = 0  # the resamples whose log loss depends on the floor that it puts under probabilities
 
@@ -140,9 +153,13 @@ class ResampledScores:
     def corrected(self) -> pd.Series:
         return self.apparent - self.optimism
 
+    @cached_property
+    def out_of_bag(self) -> pd.Series:
+        return self.on_unseen.mean()
+
     @property
     def unpredicted_share(self) -> float:
-        return self.unpredicted / max(self.out_of_bag, 1)
+        return self.unpredicted / max(self.unseen, 1)
 
     @property
     def _failure_text(self) -> str:
@@ -178,7 +195,7 @@ def resampled_scores(procedure: Procedure, R: int, advance: Callable[[int], None
     names = [metric.name for metric in procedure.metrics]
     own = procedure.predictions()
     [apparent] = _defined(procedure.scores(own, np.arange(n)), procedure, "on the fit's own rows")
-    result = ResampledScores(pd.Series(apparent, names), _are_perfect(own, procedure.refits))
+    result = ResampledScores(pd.Series(apparent, names), own, _are_perfect(own, procedure.refits))
     scores = {}
     for number in range(1, R + 1):
         try:
@@ -197,6 +214,7 @@ def resampled_scores(procedure: Procedure, R: int, advance: Callable[[int], None
     numbers = pd.Index(list(scores), name="resample")
     result.on_resample = pd.DataFrame([each[0] for each in scores.values()], numbers, names)
     result.on_data = pd.DataFrame([each[1] for each in scores.values()], numbers, names)
+    result.on_unseen = pd.DataFrame([each[2] for each in scores.values()], numbers, names)
     return result
 
 
@@ -207,7 +225,7 @@ def _are_perfect(found: Predictions, refits: Refits) -> bool:
 
 
 def _of_one_resample(procedure: Procedure, tally: ResampledScores) -> np.ndarray:
-    """Draw a resample and fit it. Give that model's scores on the resample, and its scores on all the rows."""
+    """Draw a resample and fit it. Give that model's scores on the resample, on all the rows and out of the bag."""
     refits = procedure.refits
     rows = procedure.resample()
     classes = classes_of(refits)
@@ -215,11 +233,12 @@ def _of_one_resample(procedure: Procedure, tally: ResampledScores) -> np.ndarray
         raise StatclfError(f"Every row that was drawn is of the class '{classes[codes[0]]}'.")
     found = procedure.predictions(rows)
     scores = _defined(procedure.scores(found, rows, np.arange(len(refits))), procedure, "on these rows")
-    tally.out_of_bag += len(refits) - len(np.unique(rows))
+    unseen = np.delete(np.arange(len(refits)), rows)
+    tally.unseen += len(unseen)
     tally.unpredicted += int(np.isnan(found.predicted).sum())
     if found.probabilities is not None and any(metric.has_floor for metric in procedure.metrics):
         tally.floored += bool(is_floored(found.probabilities, refits.truth).any())
-    return scores
+    return np.vstack([scores, procedure.scores_if_defined(found, unseen)])
 
 
 def _defined(scores: np.ndarray, procedure: Procedure, where: str) -> np.ndarray:

@@ -127,6 +127,16 @@ def test_a_model_that_nearly_memorises_is_warned_of():
     with pytest.warns(StatclfWarning, match="too kind.*cross_validate"):
         result = optimism(s.knn_model("y ~ .", d, k=3), "accuracy", R=5)
     assert result.corrected > 0.57 and "too good" in repr(result)
+    assert result.out_of_bag == pytest.approx(0.5, abs=0.05)
+
+
+def test_the_score_out_of_the_bag_is_that_of_the_rows_that_a_resample_lacks():
+    set_seed(3)
+    drawn = s.sample(32, replace=True).to_numpy() - 1
+    unseen = MT.drop(MT.index[drawn])
+    errors = unseen.mpg - s.predict(s.lm("mpg ~ wt", MT.iloc[drawn]), unseen)
+    set_seed(3)
+    assert optimism(s.lm("mpg ~ wt", MT), R=1).out_of_bag == pytest.approx(np.mean(errors**2))
 
 
 def test_resamples_that_lack_a_class_are_counted_and_warnings_come_once():
