@@ -2,7 +2,7 @@
 
 import string
 from functools import singledispatch
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,8 @@ from statclf.base.contingency_table import Table
 from statclf.base.tables import check_table_size, in_memory
 from statclf.errors import StatclfError, one_of, quoted, warn
 from statclf.evaluation.class_counts import ClassCounts, ratio
-from statclf.evaluation.pooled import KnowsTruth, pooled_classes
+from statclf.evaluation.design_effects import corrected_chi_squared, effective_rows
+from statclf.evaluation.pooled import KnowsTruth, grouping_of, pooled_classes
 from statclf.evaluation.scores import level_position, marks_an_event, paired
 from statclf.inputs.accepted import MatrixLike, PerLabel, Scalar, VectorLike
 from statclf.inputs.factors import as_class_vector, labels_of
@@ -45,6 +46,7 @@ class ConfusionMatrix(Record):
     overall: pd.Series
     byClass: pd.Series | pd.DataFrame
     mode: str
+    _note: str = ""  # how the intervals and tests allow for groups of rows
 
     def __repr__(self) -> str:
         return self._printout(report_digits())
@@ -73,6 +75,7 @@ class ConfusionMatrix(Record):
             _line("Kappa", kappa.replace("NA", "NaN")),
             "",
             _line("Mcnemar's Test P-Value", mcnemar),
+            *(["", self._note] if self._note else []),
         ]
 
     def _cells(self, values: pd.Series, digits: int) -> dict[str, str]:
@@ -123,7 +126,8 @@ def confusionMatrix(
     `data` may instead be a square table, with the predictions in its rows. `mode` is "sens_spec", "prec_recall" or
     "everything". `prevalence` replaces the observed one in the predictive values.
 
-    `data` may also be a result of `cross_validate`, whose cutoff and positive class are used.
+    `data` may also be a result of `cross_validate`, whose cutoff and positive class are used. The interval and the
+    tests then allow for its groups and repeats.
 
     `dnn` names the table's two ways. The result has `table`, `overall`, `byClass` and `positive`.
 
@@ -142,10 +146,16 @@ def confusionMatrix(
         if positive is not None or dnn is not None or prevalence is not None or mode != "sens_spec":
             raise StatclfError("The confusion matrix of a result of train has no positive, dnn, prevalence or mode.")
         return own(data) if reference is None else own(data, reference)
+    grouped = None
+    note = ""
     if isinstance(data, KnowsTruth):
         pooled = pooled_classes(data, "confusionMatrix", reference=reference)
         counts, _ = counted_classes(pooled.predicted, pooled.truth)
         positive = pooled.positive if positive is None else positive
+        if grouping := grouping_of(data, "confusionMatrix"):
+            predicted, truth = (each.array.codes[pooled.is_scored] for each in (pooled.predicted, pooled.truth))
+            grouped = _GroupedRows(predicted.astype(int), truth.astype(int), grouping.groups)
+            note = grouping.note
     elif reference is None or (isinstance(data, Table) and isinstance(reference, str) and positive is None):
         # R's method for a table has positive in second place.
         counts = given_table(data)
@@ -163,9 +173,10 @@ def confusionMatrix(
     return ConfusionMatrix(
         positive=labels[place] if len(labels) == 2 or positive is not None else None,
         table=counts,
-        overall=_overall(cells),
+        overall=_overall(cells, grouped),
         byClass=by_class.iloc[place].rename(None) if len(labels) == 2 else by_class,
         mode=mode,
+        _note=note,
     )
 
 
@@ -227,11 +238,22 @@ def _prevalences(given: Any, labels: list[str]) -> np.ndarray | None:
     return values
 
 
-def _overall(cells: np.ndarray) -> pd.Series:
+class _GroupedRows(NamedTuple):
+    """The rows behind a table, where they are not independent: the codes of each one's classes, and its group."""
+
+    predicted: np.ndarray
+    truth: np.ndarray
+    groups: np.ndarray
+
+
+def _overall(cells: np.ndarray, grouped: _GroupedRows | None) -> pd.Series:
     n = cells.sum()
     right = cells.trace()
     accuracy = right / n
     null = cells.sum(axis=0).max() / n
+    if grouped is not None:
+        n = effective_rows(grouped.predicted == grouped.truth, grouped.groups)
+        right = accuracy * n
     return pd.Series(
         {
             "Accuracy": accuracy,
@@ -241,17 +263,24 @@ def _overall(cells: np.ndarray) -> pd.Series:
             "AccuracyUpper": scipy.special.betaincinv(right + 1, n - right, 0.975) if right < n else 1.0,
             "AccuracyNull": null,
             "AccuracyPValue": scipy.special.betainc(right, n - right + 1, null) if right else 1.0,
-            "McnemarPValue": _mcnemar(cells),
+            "McnemarPValue": _mcnemar(cells, grouped),
         }
     )
 
 
-def _mcnemar(cells: np.ndarray) -> float:
+def _mcnemar(cells: np.ndarray, grouped: _GroupedRows | None) -> float:
     """The test of symmetry, with a continuity correction for two classes."""
     above = np.triu_indices(len(cells), 1)
     gaps = np.abs(cells - cells.T)[above]
     gaps = np.maximum(gaps - 1, 0) if len(cells) == 2 else gaps
-    return scipy.special.chdtrc(len(gaps), ratio(gaps**2, (cells + cells.T)[above]).sum())
+    statistic = ratio(gaps**2, (cells + cells.T)[above]).sum()
+    df: float = len(gaps)
+    if grouped is not None:
+        # A mistake adds 1 or −1 to the gap of its pair of classes.
+        predicted, truth, groups = grouped
+        pairs = np.minimum(predicted, truth) * len(cells) + np.maximum(predicted, truth)
+        statistic, df = corrected_chi_squared(statistic, df, np.sign(predicted - truth), pairs, groups)
+    return scipy.special.chdtrc(df, statistic)
 
 
 def _by_class(cells: np.ndarray, prevalence: np.ndarray | None) -> pd.DataFrame:

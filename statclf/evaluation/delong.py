@@ -13,12 +13,15 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 import numpy as np
-import scipy
 
 from statclf.errors import StatclfError, warn
 from statclf.inputs.results import DataInR, in_r
+from statclf.models.core.covariance import quantile
 from statclf.printing.numbers import format_number, report_digits, signif
 from statclf.printing.printout import Printout
+
+# Obuchowski's interval is a normal one. With fewer groups than this it would be too narrow by 4% or more.
+_ENOUGH_GROUPS = 30
 
 
 class Curve(Protocol):
@@ -71,7 +74,7 @@ def _interval_in_r(interval: AucInterval) -> DataInR:
 
 
 def auc_interval(curve: Curve, level: float) -> AucInterval:
-    """The normal interval for the curve's area, cut off at the ends of its range."""
+    """The symmetric interval for the curve's area, cut off at the ends of its range."""
     whole = 100 if curve.percent else 1
     groups = curve._groups_by_class()
     error = area_variance(placements(curve), groups) ** 0.5
@@ -79,10 +82,16 @@ def auc_interval(curve: Curve, level: float) -> AucInterval:
         warn(
             "The classes don't overlap, or all scores are equal, so DeLong's interval has no width, and is too narrow."
         )
-    half = whole * error * scipy.special.ndtri((1 + level) / 2)
+    half = whole * error * quantile((1 + level) / 2, degrees_of_freedom(curve))
     area = float(curve.auc)
     method = "DeLong" if groups is None else f"Obuchowski, {independent_count(curve):,} groups"
     return AucInterval(float(max(area - half, 0)), area, float(min(area + half, whole)), level, curve.percent, method)
+
+
+def degrees_of_freedom(curve: Curve) -> float:
+    """Those of the area's variance. They are infinite, which means the normal distribution, unless groups are few."""
+    has_few_groups = curve._groups_by_class() is not None and independent_count(curve) < _ENOUGH_GROUPS
+    return independent_count(curve) - 1 if has_few_groups else np.inf
 
 
 def independent_count(curve: Curve) -> int:

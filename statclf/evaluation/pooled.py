@@ -1,10 +1,11 @@
 """The held-out predictions of a cross-validation beside their truth, for `roc`, `calibration` and the like.
 
-They are *pooled*: the rows of all the folds are taken together. A row that was held out several times still counts
-once, with the mean of its predictions, since repeats add no rows and must not narrow an interval.
+They are *pooled*: the predictions of all the folds are taken together, one repeat after another. A row's repeats are
+not averaged, since that would score an ensemble of models, which is better than any one of them. They are no new rows
+either, so intervals and tests treat them as one group, as they do the rows of one subject.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,25 +13,41 @@ import pandas as pd
 from statclf.errors import ArgumentError, StatclfError
 from statclf.inputs.accepted import Scalar
 from statclf.internal import internal_dataclass
-from statclf.models.core.classes import above_cutoff
 
 
 @internal_dataclass(eq=False)
 class Pooled:
-    """One prediction for each row of a result. It is missing if no fold held the row out, or could predict it."""
+    """A prediction for each row in each repeat. It is missing if no fold held the row out, or could predict it."""
 
     truth: pd.Series
     predicted: pd.Series
     probabilities: pd.DataFrame | None  # a column for each level of the truth
     positive: Scalar  # the class that the result's metrics are about, or None if there is no one such class
-    groups: np.ndarray | None  # the number of each row's group, if the folds kept groups whole
+    repeats: int
+    subjects: np.ndarray | None  # the number of each row's group, if the folds kept groups whole
     positions: np.ndarray  # of the rows in the fit's data
     size: int  # of that data
-    is_leave_one_out: bool
+    leaves_one_out: bool  # whether each fold holds out one row, or one group, and some fold then has a single class
 
     @property
     def is_scored(self) -> np.ndarray:
         return self.predicted.notna().to_numpy()
+
+    @property
+    def groups(self) -> np.ndarray | None:
+        """A number that predictions share if they are of one subject or of one row. None if all are independent."""
+        if self.subjects is None and self.repeats > 1:
+            return np.tile(np.arange(len(self.truth) // self.repeats), self.repeats)
+        return self.subjects
+
+    def check_can_be_ranked(self, verb: str) -> None:
+        """Refuse a curve that would compare rows whose models differ by having lost those very rows."""
+        if self.leaves_one_out:
+            raise StatclfError(
+                f"{verb} cannot pool the predictions of leave-one-out. To hold out a row or a group lowers the "
+                "probability of its own class, so that even a model with no predictors seems worse than chance. "
+                "Cross-validate with larger folds, such as those of K=10 with stratify=True."
+            )
 
     def class_probabilities(self, verb: str) -> pd.DataFrame:
         if self.probabilities is None:
@@ -60,6 +77,28 @@ def pooled_classes(result: KnowsTruth, verb: str, **left_out: object) -> Pooled:
             "predictions and residuals, use augment."
         )
     return pooled
+
+
+class Grouping(NamedTuple):
+    """The group of each scored prediction, and the remark by which a printout says that it allows for them."""
+
+    groups: np.ndarray
+    note: str
+
+
+def grouping_of(given: object, verb: str) -> Grouping | None:
+    """The groups of a result's scored predictions. None if they are independent, or if `given` is no result."""
+    if not isinstance(given, KnowsTruth):
+        return None
+    pooled = given._pooled(verb)
+    if pooled.groups is None:
+        return None
+    groups = pooled.groups[pooled.is_scored]
+    units = f"{len(np.unique(groups)):,} {'rows' if pooled.subjects is None else 'groups'}"
+    note = f"Intervals and tests take only the {units} to be independent."
+    if pooled.repeats > 1:
+        note = f"The counts add up {pooled.repeats:,} repeats. {note}"
+    return Grouping(groups, note)
 
 
 def probabilities_to_score(first: Any, verb: str, positive: Scalar, **second: Any) -> tuple[Any, Any, Scalar]:
@@ -93,33 +132,3 @@ def _required(verb: str, **argument: Any) -> Any:
     if value is None:
         raise ArgumentError(f"{verb} needs the argument '{name}', unless it is given a result of cross_validate.")
     return value
-
-
-# Combining the repeats. `is_scored` is a mask with a row for each row of the result and a column for each repeat.
-
-
-def mean_of_repeats(table: pd.Series | pd.DataFrame, is_scored: np.ndarray) -> np.ndarray:
-    """Each row's means over the repeats that scored it, or NaN. The table has as many columns for each repeat."""
-    values = table.to_numpy().reshape(*is_scored.shape, -1)
-    totals = np.where(is_scored[:, :, None], values, 0).sum(axis=1)
-    return totals / np.where(is_scored.any(axis=1), is_scored.sum(axis=1), np.nan)[:, None]
-
-
-def class_of_repeats(
-    codes: np.ndarray, is_scored: np.ndarray, probabilities: np.ndarray | None, cutoff: float | None
-) -> np.ndarray:
-    """The code of each row's class, or -1, from those that the repeats predicted.
-
-    If they disagree, the row's mean `probabilities` decide. Without those the commonest class wins, and in a tie the
-    one that was predicted first.
-    """
-    rows = np.arange(len(codes))
-    votes = np.zeros((len(codes), codes.max() + 1), dtype=int)
-    for of_repeat, mask in zip(codes.T, is_scored.T, strict=True):
-        votes[rows[mask], of_repeat[mask]] += 1
-    support = np.where(is_scored, votes[rows[:, None], codes], 0)
-    chosen = codes[rows, support.argmax(axis=1)]
-    if probabilities is not None:
-        by_means = probabilities.argmax(axis=1) if cutoff is None else above_cutoff(probabilities, cutoff)
-        chosen = np.where(support.max(axis=1) < is_scored.sum(axis=1), by_means, chosen)
-    return np.where(is_scored.any(axis=1), chosen, -1)

@@ -12,7 +12,8 @@ import scipy
 from statclf.arguments import public_function
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, quoted
-from statclf.evaluation.pooled import KnowsTruth, probabilities_to_score
+from statclf.evaluation.design_effects import corrected_chi_squared, effective_rows
+from statclf.evaluation.pooled import KnowsTruth, grouping_of, probabilities_to_score
 from statclf.evaluation.scores import level_position
 from statclf.evaluation.swapped import naming_a_swap
 from statclf.inference.test_result import p_value_text
@@ -194,6 +195,8 @@ def pr_curve(
     0.8333
     """
     classes, scores, positive = probabilities_to_score(truth, "pr_curve", positive, prob=prob)
+    if isinstance(truth, KnowsTruth):
+        truth._pooled("pr_curve").check_can_be_ranked("pr_curve")
     with naming_a_swap(classes, scores, "pr_curve(truth, prob)"):
         is_positive, probabilities, label = _outcomes(classes, scores, positive, na_rm)
     if not is_positive.any():
@@ -227,12 +230,14 @@ class Calibration(Record):
     intercept: float
     slope: float
     statistic: float
-    df: int
+    df: float  # a whole number, unless the test allows for groups of rows
     p_value: float
     positive: str
     left_out: int
     certain_and_wrong: int
     _pooled_rows: PooledRows
+    _effective_rows: np.ndarray  # of each bin: as many independent rows as would give its share as precisely
+    _note_of_groups: str
 
     @property
     def smooth(self) -> pd.DataFrame:
@@ -246,14 +251,15 @@ class Calibration(Record):
 
     def __repr__(self) -> str:
         digits = report_digits()
-        intercept, slope, statistic = (
-            format_number(each, digits) for each in (self.intercept, self.slope, self.statistic)
+        intercept, slope, statistic, df = (
+            format_number(each, digits) for each in (self.intercept, self.slope, self.statistic, self.df)
         )
         return (
             f"Calibration of P({self.positive}) on {self.table['rows'].sum():,} rows\n\n"
             f"{frame_text(self.table, digits)}\n\n"
             f"Intercept: {intercept} (ideally 0)   Slope: {slope} (ideally 1)\n{self._note()}"
-            f"Hosmer-Lemeshow X-squared = {statistic}, df = {self.df}, p-value {p_value_text(self.p_value, digits)}"
+            f"Hosmer-Lemeshow X-squared = {statistic}, df = {df}, p-value {p_value_text(self.p_value, digits)}"
+            f"{self._note_of_groups}"
         )
 
     def _note(self) -> str:
@@ -285,7 +291,7 @@ def calibration(
     The rows go into `bins` of equal count, but equal probabilities stay together. Hosmer and Lemeshow's test has one
     degree of freedom a bin, which is right for held-out probabilities. For those of the fit's own rows it has two
     fewer: give `in_sample=True`. The `intercept` and `slope` leave out rows whose probability is 0 or 1.
-    A result of `cross_validate` stands for both `truth` and `prob`.
+    A result of `cross_validate` stands for both `truth` and `prob`. The test then allows for its groups and repeats.
 
     R: none; nearest are `rms::val.prob` and `ResourceSelection::hoslem.test`.
 
@@ -305,20 +311,30 @@ def calibration(
     observed = np.bincount(bin_of_row, is_positive) / sizes
     with np.errstate(all="ignore"):
         parts = np.where(observed == expected, 0, sizes * (observed - expected) ** 2 / (expected * (1 - expected)))
-    df = len(sizes) - 2 * as_flag(in_sample, "in_sample")
+    statistic = float(parts.sum())
+    df: float = len(sizes) - 2 * as_flag(in_sample, "in_sample")
+    effective_sizes = sizes
+    grouping = grouping_of(truth, "calibration")
+    if grouping is not None:
+        groups = grouping.groups
+        statistic, df = corrected_chi_squared(statistic, df, is_positive - probabilities, bin_of_row, groups)
+        rows_by_bin = np.split(np.argsort(bin_of_row), np.cumsum(sizes)[:-1])
+        effective_sizes = np.array([effective_rows(is_positive[rows], groups[rows]) for rows in rows_by_bin])
     is_certain = (probabilities == 0) | (probabilities == 1)
     logits = scipy.special.logit(probabilities[~is_certain])
     return Calibration(
         table=pd.DataFrame({"rows": sizes, "probability": expected, "observed": observed}, range(1, len(sizes) + 1)),
         intercept=_intercept(is_positive[~is_certain], logits),
         slope=_slope(is_positive[~is_certain], logits),
-        statistic=float(parts.sum()),
+        statistic=statistic,
         df=df,
-        p_value=float(scipy.special.chdtrc(df, parts.sum())) if df > 0 else np.nan,
+        p_value=float(scipy.special.chdtrc(df, statistic)) if df > 0 else np.nan,
         positive=label,
         left_out=int(is_certain.sum()),
         certain_and_wrong=int(np.sum(is_certain & (probabilities != is_positive))),
         _pooled_rows=PooledRows.of(probabilities, is_positive),
+        _effective_rows=effective_sizes,
+        _note_of_groups="" if grouping is None else f"\n{grouping.note}",
     )
 
 

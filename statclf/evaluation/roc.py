@@ -134,7 +134,9 @@ class Roc(HasArea):
             groups = self._groups_text(deparse(terms.response or Name("")), terms.term_labels[0])
         elif isinstance(given.get("response"), KnowsTruth):
             assert self.original_response is not None
-            names = given.get("data_names", (self.original_response.name or "class", f"held-out P({self.levels[1]})"))
+            repeats = given["response"]._pooled("roc").repeats
+            scores = f"held-out P({self.levels[1]})" + (f" of {repeats} repeats" if repeats > 1 else "")
+            names = given.get("data_names", (self.original_response.name or "class", scores))
             groups = self._groups_text(*names)
         else:
             vectors = shown.keys() & {"response", "predictor", "controls", "cases"}
@@ -344,11 +346,7 @@ def _of_held_out(pooled: Pooled, levels: VectorLike | None, direction: str, **op
         if len(labels) > 2:
             is_case = (truth.array.codes == case).astype(int)
             truth = pd.Series(pd.Categorical.from_codes(is_case, levels), truth.index)
-    if pooled.is_leave_one_out:
-        warn(
-            "Leaving out one row lowers the probability of its own class, so this curve is too low, the more so for a "
-            "weak model. Cross-validate with K=10 and stratify=True instead."
-        )
+    pooled.check_can_be_ranked("roc")
     # These are known to be the probabilities of a case, so a bad model's curve must not be turned round.
     side = "<" if direction in ("auto", "median") else direction
     curve = roc(truth, probabilities.iloc[:, case], levels=levels, direction=side, **options)

@@ -7,10 +7,13 @@ import pandas as pd
 
 from statclf.errors import StatclfError
 from statclf.evaluation.roc import Roc
+from statclf.evaluation.validation_results import CrossValidation
 from statclf.inputs.accepted import VectorLike
 from statclf.inputs.factors import as_factor
 from statclf.inputs.groups import group_numbers, vector_or_column
 from statclf.inputs.labels import check_same_order
+from statclf.inputs.rows import count_rows
+from statclf.models.core.fit import training_of
 from statclf.models.core.interface import replay_of
 
 
@@ -24,6 +27,8 @@ def grouped_curve(curve: Roc, groups: VectorLike | str | None) -> Roc:
             "A curve made from controls and cases has no rows for groups to go with. Make it as roc(truth, scores)."
         )
     given = replay_of(curve).arguments
+    if isinstance(result := given.get("response"), CrossValidation):
+        groups = _for_result(groups, result)
     values = vector_or_column(groups, given.get("data"), "groups")
     factor = as_factor(values, "groups")
     is_used = curve._row_codes() >= 0
@@ -44,3 +49,18 @@ def grouped_curve(curve: Roc, groups: VectorLike | str | None) -> Roc:
     numbers = np.full(len(response), -1)
     numbers[is_used] = group_numbers(factor, pd.RangeIndex(1, size + 1)[rows[is_used]])
     return replace(curve, _groups=numbers)
+
+
+def _for_result(groups: VectorLike | str, result: CrossValidation) -> VectorLike | str:
+    """For the curve of a cross-validation: find a named column in its fit's data, or extend a vector to that data."""
+    source = result._source
+    if isinstance(groups, str):
+        return groups if source.fit is None else training_of(source.fit).column(groups, "groups")
+    repeats = len(result._splits)
+    if repeats == 1 or count_rows(groups) != len(result.truth) or len(result.truth) == source.size:
+        return groups
+    check_same_order({"The result's truth": result.truth, "groups": groups})
+    # A row that the fit did not use is passed over, so it may as well be in the first row's group.
+    row_of_position = np.zeros(source.size, dtype=int)
+    row_of_position[source.positions] = np.arange(len(result.truth))
+    return as_factor(groups, "groups")[row_of_position]

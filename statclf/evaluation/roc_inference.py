@@ -13,7 +13,14 @@ import pandas as pd
 
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, UnsupportedError
-from statclf.evaluation.delong import AucInterval, area_variance, auc_interval, independent_count, placements
+from statclf.evaluation.delong import (
+    AucInterval,
+    area_variance,
+    auc_interval,
+    degrees_of_freedom,
+    independent_count,
+    placements,
+)
 from statclf.evaluation.roc import Roc
 from statclf.evaluation.roc_groups import grouped_curve
 from statclf.inference.test_result import TestResult, as_alternative, tail_probability
@@ -38,7 +45,7 @@ def ci_auc(roc: Roc, conf_level: float = 0.95, *, groups: VectorLike | str | Non
     """DeLong's confidence interval for the area under a curve from `roc`.
 
     `groups` marks the rows of each subject, which are not independent, and the interval is then Obuchowski's. It is a
-    vector, or for a curve from a formula a column's name. The curve of a grouped cross-validation knows its groups.
+    vector, or a column's name if the curve is of a formula or a cross-validation. The latter knows its own groups.
 
     >>> mtcars = data("mtcars")
     >>> ci_auc(roc(mtcars.am, mtcars.mpg))
@@ -100,7 +107,9 @@ def roc_test(
     if is_paired:
         differences = [a - b for a, b in zip(ours, theirs, strict=True)]
         variance = area_variance(differences, first._groups_by_class() or second._groups_by_class())
-        df = np.inf
+        df = min(degrees_of_freedom(first), degrees_of_freedom(second))
+        if np.isfinite(df):
+            fields["parameter"] = pd.Series({"df": df})
         half_width = quantile((1 + level) / 2, df) * variance**0.5
         fields |= {"conf_int": difference + np.array([-half_width, half_width]), "conf_level": level}
     else:
@@ -112,7 +121,7 @@ def roc_test(
     return TestResult(
         **fields,
         data_name=" and ".join(shown),
-        statistic=pd.Series({"Z" if is_paired else "D": statistic}),
+        statistic=pd.Series({"D" if "parameter" in fields else "Z": statistic}),
         p_value=tail_probability(statistic, df, alternative),
         estimate=areas * (100 if first.percent else 1),
         null_value=pd.Series({"difference in AUC": 0.0}),

@@ -14,14 +14,13 @@ import pandas as pd
 from statclf.errors import StatclfError, listing, suggestion
 from statclf.evaluation.folds import OWN_TRAINING
 from statclf.evaluation.metrics import Metric, is_floored
-from statclf.evaluation.pooled import KnowsTruth, Pooled, class_of_repeats, mean_of_repeats
+from statclf.evaluation.pooled import KnowsTruth, Pooled
 from statclf.evaluation.refits import Predictions, Refits
 from statclf.evaluation.splits import Split, times_held_out
 from statclf.inputs.accepted import MaybeNone, Scalar
 from statclf.inputs.factors import labels_of
 from statclf.inputs.labels import class_axis
 from statclf.internal import frozen_dataclass, internal_dataclass
-from statclf.models.core.classes import classes_like
 from statclf.models.core.fit import Fit
 from statclf.models.core.interface import design_of
 from statclf.models.core.record import Record
@@ -91,35 +90,46 @@ class CrossValidation(Record, KnowsTruth):
         return f"{self.heading}\n\n{values}{note}"
 
     def _pooled(self, verb: str) -> Pooled:
-        is_scored = np.column_stack(self._is_scored)
-        if self._present is None:
-            truth = self.truth
-            predicted = pd.Series(mean_of_repeats(self.predictions, is_scored)[:, 0], truth.index)
-            probabilities = None
-        else:
-            truth, predicted, probabilities = self._pooled_classes(self._present, is_scored)
+        repeats = len(self._splits)
+        rows = np.tile(np.arange(len(self.truth)), repeats)
+        is_scored = np.concatenate(self._is_scored)
+        truth = self.truth.take(rows)
+        predicted = pd.concat([column for _, column in pd.DataFrame(self.predictions).items()]).where(is_scored)
+        probabilities = None
+        if self._present is not None:
+            # Any level that the model does not know is dropped.
+            levels = truth.array.categories[self._present]
+            truth = truth.cat.set_categories(levels)
+            predicted = predicted.cat.set_categories(levels)
+            if self.probabilities is not None:
+                values = np.vstack(np.hsplit(self.probabilities.to_numpy(), repeats))[:, self._present]
+                values[~is_scored] = np.nan
+                probabilities = pd.DataFrame(values, truth.index, class_axis(levels))
+        groups = self._splits[0].groups
         return Pooled(
             truth=truth,
-            predicted=predicted,
+            predicted=predicted.rename(None),
             probabilities=probabilities,
             positive=self._positive,
-            groups=self._splits[0].groups,
-            positions=self._source.positions,
+            repeats=repeats,
+            subjects=None if groups is None else groups[rows],
+            positions=self._source.positions[rows],
             size=self._source.size,
-            is_leave_one_out=self._splits[0].is_leave_one_out,
+            leaves_one_out=self._present is not None and _leaves_one_out(self._splits[0], self.truth),
         )
 
-    def _pooled_classes(
-        self, present: np.ndarray, is_scored: np.ndarray
-    ) -> tuple[pd.Series, pd.Series, pd.DataFrame | None]:
-        """The truth, the predicted classes and the probabilities, without any level that the model does not know."""
-        levels = self.truth.array.categories[present]
-        truth = self.truth.cat.set_categories(levels)
-        repeats = [column.array.set_categories(levels) for _, column in pd.DataFrame(self.predictions).items()]
-        means = None if self.probabilities is None else mean_of_repeats(self.probabilities, is_scored)[:, present]
-        codes = class_of_repeats(np.column_stack([each.codes for each in repeats]), is_scored, means, self.cutoff)
-        probabilities = None if means is None else pd.DataFrame(means, truth.index, class_axis(levels))
-        return truth, classes_like(codes, truth.dtype, truth.index), probabilities
+
+def _leaves_one_out(split: Split, truth: pd.Series) -> bool:
+    """Whether each fold holds out just one row or one group, trains on all the others, and may have only one class.
+
+    A few large groups that all have both classes, such as hospitals, are as good as any other folds.
+    """
+    units = np.arange(len(truth)) if split.groups is None else split.groups
+    rows = split.is_held_out
+    if split.own_training or len(np.unique(units[rows])) > len(split):
+        return False
+    classes_by_fold = pd.Series(truth.array.codes[rows]).groupby(split.codes[rows]).nunique()
+    return bool((classes_by_fold == 1).any())
 
 
 def _floor_text(count: int) -> str:

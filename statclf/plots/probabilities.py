@@ -63,7 +63,7 @@ def plot_calibration(
     earlier = curves_on(ax, "calibration")
     look = {"linewidth": 1.5} | usual_look(len(earlier)) | look
     share = result.table["observed"].to_numpy()
-    limits = _wilson_limits(share, result.table["rows"].to_numpy())
+    limits = _wilson_limits(share, result._effective_rows)
     places = result.table["probability"].to_numpy()
     error_bars(ax, places, share, np.abs(limits - share), linestyle="", color=look["color"])
     figures = f"intercept {result.intercept:.2g}, slope {result.slope:.3g}"

@@ -75,6 +75,14 @@ def test_the_interval_of_an_area_is_obuchowskis(column):
     assert repr(interval).endswith("(Obuchowski, 30 groups)")
 
 
+def test_few_groups_get_students_t():
+    d = visits(2, subjects=8)
+    curves = [roc(d.ill, d[name]) for name in ("score", "other")]
+    interval = ci_auc(curves[0], 0.5, groups=d.subject)
+    assert interval.auc - interval.lower == pytest.approx(0.7111418 * obuchowski(d, "score") ** 0.5)  # qt(0.75, 7)
+    assert "df = 7" in repr(roc_test(*curves, groups=d.subject))
+
+
 def test_copies_of_a_row_change_no_interval_and_no_test():
     copies = pd.concat([D] * 3, ignore_index=True)
     row = np.tile(np.arange(len(D)), 3)

@@ -7,6 +7,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 from statclf import (
     accuracy,
@@ -20,6 +21,7 @@ from statclf import (
     cross_validate,
     f1,
     glm,
+    knn_model,
     lda,
     lm,
     plot,
@@ -29,8 +31,7 @@ from statclf import (
     roc,
     set_seed,
 )
-from statclf.errors import StatclfError, StatclfWarning
-from statclf.evaluation.pooled import class_of_repeats
+from statclf.errors import StatclfError
 
 
 def patients():
@@ -77,19 +78,52 @@ def test_the_positive_class_is_that_of_the_result():
     assert roc(grades, levels=["a", "b"]).levels == ["a", "b"]
 
 
-def test_repeats_add_no_rows():
+def test_repeats_are_scored_as_single_models_and_not_as_their_ensemble():
     set_seed(1)
-    result = cross_validate(FIT, K=2, repeats=3, cutoff=0.4)
-    chance = result.probabilities.xs("yes", axis=1, level=1).mean(axis=1).to_numpy()
-    assert repr(ci_auc(roc(result))) == repr(ci_auc(roc(USED.y.to_numpy(), chance)))
-    assert calibration(result).table["rows"].sum() == len(USED)
-    assert (augment(result)[".class"] == "yes").tolist() == (chance > 0.4).tolist()
+    result = cross_validate(knn_model("y ~ x", DATA.dropna()[:76], k=1), K=2, repeats=3, metric=["brier", "accuracy"])
+    assert [brier(result), accuracy(result)] == pytest.approx(result.mean.tolist())
+    assert auc(result) == pytest.approx(confusionMatrix(result).byClass["Balanced Accuracy"])
+    shown = augment(result)
+    assert shown[".repeat"].tolist() == np.repeat([1, 2, 3], 76).tolist()
+    second = shown[shown[".repeat"] == 2]
+    assert second[".fold"].tolist() == result.folds[2].tolist()
+    assert second[".prob_yes"].tolist() == result.probabilities[2, "yes"].tolist()
+    assert second.x.tolist() == USED.x[:76].tolist()
 
 
-def test_repeats_without_probabilities_vote():
-    codes = np.array([[0, 1, 1], [2, 1, -1], [-1, -1, -1], [0, 0, 1]])
-    is_scored = np.array([[1, 1, 1], [1, 1, 0], [0, 0, 0], [0, 0, 1]], dtype=bool)
-    assert class_of_repeats(codes, is_scored, None, None).tolist() == [1, 2, -1, 1]
+def copies_and_original():
+    """Results in which each row comes five times, as a subject's rows or as repeats, and one in which it comes once."""
+    rows = np.tile(np.arange(len(USED)), 5)
+    folds = np.arange(len(USED)) % 3
+    once = glm("y ~ x", binomial, USED)
+    return (
+        cross_validate(glm("y ~ x", binomial, USED.iloc[rows]), folds=folds[rows], groups=rows, cutoff=0.3),
+        cross_validate(once, folds=pd.DataFrame(dict.fromkeys(range(5), folds)), cutoff=0.3),
+        cross_validate(once, folds=folds, cutoff=0.3),
+    )
+
+
+def test_copies_of_a_row_add_no_certainty():
+    *results, original = copies_and_original()
+    table = confusionMatrix(original).table.to_numpy()
+    mcnemar = stats.chi2.sf((abs(table[0, 1] - table[1, 0]) - 1 / 5) ** 2 / (table[0, 1] + table[1, 0]), 1)
+    for result in results:
+        matrix = confusionMatrix(result)
+        np.testing.assert_allclose(matrix.overall[:5], confusionMatrix(original).overall[:5], atol=0.005)
+        assert matrix.overall["AccuracyPValue"] == pytest.approx(confusionMatrix(original).overall.iloc[5], rel=0.3)
+        assert matrix.overall["McnemarPValue"] == pytest.approx(mcnemar)
+        assert "only the 77 " in repr(matrix)
+        found, expected = calibration(result, bins=7), calibration(original, bins=7)
+        assert (found.statistic, found.df) == pytest.approx((expected.statistic, 7), rel=1e-3)
+        assert (found._effective_rows <= expected.table["rows"]).all()
+        np.testing.assert_allclose(ci_auc(roc(result)), ci_auc(roc(original)), atol=0.003)
+
+
+def test_the_groups_of_a_curve_may_be_named_or_given_for_the_rows_used():
+    set_seed(1)
+    curve = roc(cross_validate(FIT, K=2, groups="ward", repeats=2))
+    for groups in ("ward", DATA.ward, USED.ward):
+        np.testing.assert_allclose(ci_auc(curve, groups=groups), ci_auc(curve))
 
 
 def test_a_curve_knows_the_groups_of_its_rows():
@@ -120,9 +154,9 @@ def test_a_pickled_result_holds_no_predictor():
     pd.testing.assert_frame_equal(augment(loaded, DATA), augment(copy.deepcopy(result)))
 
 
-def test_the_curve_of_leave_one_out_warns_of_its_bias():
-    with pytest.warns(StatclfWarning, match="too low"):
-        assert auc(cross_validate(glm("y ~ 1", binomial, DATA), "loo")) < 0.01
+def test_single_rows_that_are_predicted_from_the_past_have_a_curve():
+    result = cross_validate(FIT, folds=[(np.arange(row), [row]) for row in range(72, 80)])
+    assert auc(result) == auc(result.truth[-8:].to_numpy(), result.probabilities["yes"][-8:].to_numpy())
 
 
 @pytest.mark.parametrize(
@@ -134,6 +168,8 @@ def test_the_curve_of_leave_one_out_warns_of_its_bias():
         (lambda: augment(cross_validate(FIT, K=2), newdata=DATA), "newdata does not apply"),
         (lambda: confusionMatrix(cross_validate(lm("x ~ y", DATA), K=2)), "predicts numbers"),
         (lambda: roc(cross_validate(lda("grade ~ x", DATA), folds=AHEAD)), "with levels="),
+        (lambda: roc(cross_validate(FIT, "loo")), "leave-one-out"),
+        (lambda: pr_curve(cross_validate(FIT, "loo", groups="ward")), "leave-one-out"),
         (lambda: brier([0.5, 0.2]), "needs the argument 'truth'"),
     ],
 )
