@@ -44,7 +44,7 @@ def class_axis(classes: pd.Index) -> pd.Index:
 
 
 def check_same_order(vectors: Mapping[str, object]) -> None:
-    """Refuse vectors or frames, given by name, of which two have the same unique row labels in different orders.
+    """Refuse vectors or frames, given by name, of which two have the same row labels in different orders.
 
     They would be paired by position, although their labels say that this joins different rows.
     """
@@ -56,10 +56,13 @@ def check_same_order(vectors: Mapping[str, object]) -> None:
             distinct[name] = labels
     for (first, ours), (second, theirs) in combinations(distinct.items(), 2):
         if _are_reordered(ours, theirs):
+            if ours.is_unique:
+                cure = "To pair them by label, put one in the order of the other, as in b.loc[a.index]."
+            else:
+                cure = "Some labels repeat, so they cannot say which rows belong together: take both from one frame."
             raise StatclfError(
                 f"{first} and {second} have the same row labels in different orders, and rows pair by position. "
-                "To pair them by label, put one in the order of the other, as in b.loc[a.index]. "
-                "To pair them as they stand, drop the labels of one, as in b.to_numpy()."
+                f"{cure} To pair them as they stand, drop the labels of one, as in b.to_numpy()."
             )
 
 
@@ -74,10 +77,15 @@ def _own_row_labels(value: object) -> pd.Index | None:
 
 
 def _are_reordered(ours: pd.Index, theirs: pd.Index) -> bool:
-    if len(ours) != len(theirs) or ours.nlevels != theirs.nlevels or not (ours.is_unique and theirs.is_unique):
+    """Whether both have the same labels, each as many times, but not in the same places."""
+    if len(ours) != len(theirs) or ours.nlevels != theirs.nlevels:
         return False
-    places = ours.get_indexer_for(theirs)
-    return len(places) == len(ours) and bool((places >= 0).all() and (places != np.arange(len(ours))).any())
+    distinct = ours.unique()
+    our_codes = distinct.get_indexer_for(ours)
+    their_codes = distinct.get_indexer_for(theirs)
+    if len(their_codes) != len(ours) or np.array_equal(our_codes, their_codes):
+        return False
+    return np.array_equal(np.sort(our_codes), np.sort(their_codes))
 
 
 def label_places(own: pd.Index, wanted: pd.Index, name: str, what: str) -> np.ndarray | None:

@@ -163,6 +163,14 @@ def test_the_same_row_labels_in_another_order_are_refused(name):
     PAIRINGS[name](d, lambda column: CARS[column].loc[d.index])
 
 
+def test_repeated_row_labels_in_another_order_are_refused():
+    visits = CARS.set_axis(np.arange(32) // 2)
+    fit = s.lm("mpg ~ wt", visits)
+    with pytest.raises(StatclfError, match="different orders.*Some labels repeat"):
+        s.cross_validate(fit, K=2, groups=visits.cyl.sort_values())
+    assert s.cross_validate(fit, K=2, groups=visits.cyl).folds.groupby(visits.cyl.to_numpy()).nunique().eq(1).all()
+
+
 def test_other_labels_pair_by_position():
     right = CARS.am.reset_index(drop=True)
     for labels in (np.arange(32) + 1, np.arange(32) // 2, CARS.index):
