@@ -312,7 +312,11 @@ def test_categories_that_each_partition_finds_are_sorted_as_in_one_frame():
 
 def test_a_column_may_be_all_missing_in_a_partition():
     frame = D.assign(g=pd.Series([None] * 100 + D.g.tolist()[100:], D.index, object))
-    assert_same(*(outcome(lambda data=data: lm("y ~ C(g) + x", data)) for data in (in_pieces(frame), frame)))
+    ours, theirs = (outcome(lambda data=data: lm("y ~ C(g) + x", data)) for data in (in_pieces(frame), frame))
+    # Both warn of the dropped rows, but only in memory is `impute` the cure.
+    for seen in (ours, theirs):
+        seen["warnings"] = [text.partition("To keep")[0] for text in seen["warnings"]]
+    assert_same(ours, theirs)
 
 
 def test_the_users_collation_holds_in_a_result_computed_later():

@@ -6,7 +6,7 @@ import dask.dataframe as dd
 import pandas as pd
 import pytest
 
-from statclf import StatclfError, coef, lm
+from statclf import StatclfError, StatclfWarning, coef, lm
 
 
 def test_values_that_dask_has_made_text_are_refused():
@@ -16,4 +16,5 @@ def test_values_that_dask_has_made_text_are_refused():
     for formula, subset in ("y ~ 1", "b != TRUE"), ("y ~ 1", "dose > 9"), ("y ~ 1", "dose != 0.5"), ("y ~ dose", None):
         with pytest.raises(StatclfError, match="text"):
             lm(formula, data, subset=subset)
-    assert coef(lm("y ~ as.numeric(dose)", data)).iloc[1] == pytest.approx(-2 / 9.5)
+    with pytest.warns(StatclfWarning, match="drops 1 of its 4 rows"):
+        assert coef(lm("y ~ as.numeric(dose)", data)).iloc[1] == pytest.approx(-2 / 9.5)
