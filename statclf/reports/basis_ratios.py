@@ -1,10 +1,9 @@
 """The warning that the exponentiated coefficient of a spline or polynomial is no ratio that a reader can use.
 
-A *basis* is several columns that are all computed from one variable, as in `ns(x, 3)` or `x + I(x^2)`. An odds or rate
-ratio is the effect of raising one column by 1 while the others stay fixed, which no change of the variable can do.
+Such a term is a *basis*: several columns, all computed from one variable. An odds or rate ratio is the effect of
+raising one column by 1 while the others stay fixed, which no change of the variable can do. Terms that the user has
+written out, such as `x + I((x - 40)^2)`, get no warning: they are often centred so that each ratio has a meaning.
 """
-
-from collections import Counter
 
 from statclf.errors import listing, warn
 from statclf.formulas.design import Design
@@ -31,27 +30,22 @@ def warn_of_basis_ratios(result: object) -> None:
 
 
 def _bases(design: Design) -> dict[str, str]:
-    """Return the label of each variable that is a basis or a part of one, with a column that it is computed from."""
-    columns = set(design.names) - design.memory.constants
-    variables = {label: design.terms.variables[label] for label, each in design.codings.items() if not each.is_factor}
-    sources = {label: tuple(sorted(columns & names_in(variable))) for label, variable in variables.items()}
-    uses = Counter(sources.values())
+    """Return the label of each of the formula's bases, with a column of the data that it is computed from."""
     bases = {}
-    for label, source in sources.items():
-        called = {bare_name(part.function) for part in parts(variables[label]) if isinstance(part, Invocation)}
-        is_written_out = len(source) == 1 and uses[source] > 1
-        if source and (called & {"poly", *SPLINES} or is_written_out):
-            bases[label] = source[0]
+    columns = set(design.names) - design.memory.constants
+    for label in design.codings:
+        variable = design.terms.variables[label]
+        called = {bare_name(part.function) for part in parts(variable) if isinstance(part, Invocation)}
+        if called & {"poly", *SPLINES}:
+            bases[label] = min(columns & names_in(variable), default="x")
     return bases
 
 
 def _advice(result: Fit | RegressionSummary, name: str) -> str:
-    """Say which call compares two values of the column `name`, as far as this result allows one."""
     estimate = estimate_of(result) if isinstance(result, Fit) else None
     if estimate is not None and not isinstance(estimate, HasParameters):
         return f"Compare the predictions at two values of {name} instead."
     has_odds = estimate is not None and estimate.outcomes(design_of(result)) is not None
     scale = 'comparison="lnor"' if has_odds else 'type="link"'
     call = f'avg_comparisons(fit, variables={{"{name}": [low, high]}}, {scale}, transform="exp")'
-    caution = " That compares average risks, so it can differ from a coefficient's odds ratio." if has_odds else ""
-    return f"Compare two values instead, with {call}.{caution}"
+    return f"Compare two values instead, with {call}."

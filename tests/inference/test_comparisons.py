@@ -116,7 +116,6 @@ def test_a_mean_that_is_no_probability_has_no_odds():
     ("formula", "family", "scale"),
     [
         ("y ~ ns(x, 2) + z", s.binomial, 'comparison="lnor"'),
-        ("y ~ z + x + I(x^2)", s.binomial, 'comparison="lnor"'),
         ("y ~ poly(x, 2):z", s.poisson, 'type="link"'),
     ],
 )
@@ -130,8 +129,8 @@ def test_a_table_of_ratios_says_what_to_use_for_a_basis(formula, family, scale):
         s.plot_coef(fit, exponentiate=True, ax=Figure().subplots())
 
 
-def test_a_variable_that_has_one_numeric_column_is_no_basis():
-    fit = s.glm("y ~ log(impute(x)) + is.na(x) + z * g", s.binomial, D.assign(x=D.x.mask(D.index < 30)))
+def test_terms_that_the_user_wrote_out_are_no_basis():
+    fit = s.glm("y ~ log(impute(x)) + is.na(x) + z * g + I(z^2)", s.binomial, D.assign(x=D.x.mask(D.index < 30)))
     assert "log(impute(x))" in str(s.kable(fit, exponentiate=True))  # A warning would fail the test.
 
 
