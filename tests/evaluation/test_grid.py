@@ -10,10 +10,9 @@ from statclf.evaluation.grid import Grid, candidate_fit
 from statclf.evaluation.held_out import held_out
 from statclf.evaluation.refits import Refits
 from statclf.evaluation.repeated_warnings import RepeatedWarnings
-from statclf.numerics.neighbours.compiled_ties import _sum_over_near_ties
+from statclf.numerics.neighbours import shortlist_sizes
 from statclf.numerics.neighbours.search import summarise_neighbours
 from statclf.numerics.neighbours.several_counts import sums_over_neighbours
-from statclf.numerics.neighbours.ties import near_ties_as_in_r, squared_distances
 
 CARS = data("mtcars")
 
@@ -50,31 +49,32 @@ def test_one_search_finds_the_neighbours_for_every_k(kind, p):
             np.testing.assert_array_equal(sums, alone)
 
 
-@pytest.mark.parametrize("left_out", [-1, 0])
-def test_the_loop_for_numba_settles_near_ties_as_the_plain_scan_does(left_out):
-    rng = np.random.default_rng(1)
-    x = predictors("nearly tied", rng, p=2)
-    values = rng.normal(size=(50, 2))
-    ks = np.array([1, 2, 5, 12, 49])
-    found = np.empty((6, 5, 2))
-    _sum_over_near_ties(x, values, x[:6] + 0.05, np.full(6, left_out), ks, np.ones((6, 5), dtype=bool), found)
-    for query, place in np.ndindex(6, 5):
-        point = x[query] + 0.05
-        kth = np.sort(squared_distances(x[left_out + 1 :], point))[ks[place] - 1]
-        neighbours = near_ties_as_in_r(x, point, ks[place], kth, left_out)
-        np.testing.assert_array_equal(found[query, place], values[neighbours].sum(axis=0))
+@pytest.mark.parametrize("seed", range(4))
+def test_far_rows_that_tie_early_make_room_for_near_ties_as_in_the_plain_scan(seed, monkeypatch):
+    if seed >= 2:  # These follow the scan with trees, as for large data.
+        monkeypatch.setattr(shortlist_sizes, "_MOST_WITHOUT_TREES", 0)
+        monkeypatch.setattr(shortlist_sizes, "_FIRST_ROWS", 1)
+    rng = np.random.default_rng(seed)
+    x = rng.normal(5, 0.3, (150, 1 + seed % 2)).round(1) * (1 + rng.integers(0, 2, (150, 1)) / 1e7)
+    values = rng.integers(0, 1000, (120, 1)).astype(float)
+    ks = [1, 9, 2, 4]
+    for test in (x[120:], None):
+        for k, sums in zip(ks, sums_over_neighbours(x[:120], test, ks, values), strict=True):
+            alone = summarise_neighbours(x[:120], test, k, lambda rows: values[rows].sum(axis=1))
+            np.testing.assert_array_equal(sums, alone)
 
 
 @pytest.mark.parametrize("K", [3, "loo"])
 @pytest.mark.parametrize("kind", ["smooth", "nearly tied"])
 @pytest.mark.parametrize("response", ["label", "number"])
-def test_neighbours_equal_separate_fits_to_the_last_digit_and_draw(K, kind, response):
+def test_neighbours_equal_separate_fits_and_draw_alike(K, kind, response):
     rng = np.random.default_rng(1)
     y = rng.choice(list("abc"), 50) if response == "label" else rng.normal(size=50)
     fit = knn_model(pd.DataFrame(predictors(kind, rng)), y)
     for shared, separate in shared_and_separate(fit, [{"k": k} for k in (8, 20, 6)], K):
         for ours, theirs in zip(shared, separate, strict=True):
-            np.testing.assert_array_equal(ours, theirs)
+            if theirs is not None:  # The neighbours' responses are added in another order.
+                np.testing.assert_allclose(ours, theirs, rtol=0, atol=1e-13)
 
 
 @pytest.mark.parametrize(

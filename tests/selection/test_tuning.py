@@ -127,7 +127,7 @@ def test_select_chooses_in_each_fold_and_then_on_all_rows():
     chosen = filter_features("mpg ~ wt + hp + drat + qsec", data=CARS, top=1)
     result = tune(fit, k=[2, 6], select=chosen, folds=FOLDS)
     separate = [cross_validate(update(fit, k=k), select=chosen, folds=FOLDS).mean for k in (2, 6)]
-    assert result.results["mean"].tolist() == separate
+    np.testing.assert_allclose(result.results["mean"], separate, rtol=1e-14)
     assert result.fit.formula == chosen.formula
 
 

@@ -65,18 +65,24 @@ class KnnEstimate(GivesMeans):
 
         With None for `x`, each training row is predicted from the others.
         """
+        from statclf.numerics.neighbours.search import summarise_neighbours
         from statclf.numerics.neighbours.several_counts import sums_over_neighbours
 
-        if self.classes is None:
-            # Ties can give a row more than k neighbours, so a column of ones counts them.
-            sums = sums_over_neighbours(self.x, x, ks, np.column_stack([self.y, np.ones(len(self.y))]))
-            return sums[..., 0] / sums[..., 1]
-        n_classes = len(self.classes.groups)
-        if len(ks) == 1:  # Votes for one k need no sorting by distance.
-            votes = count_votes(self.x, x, self.y, n_classes, ks[0])[None]
+        # For a single k the neighbours need no sorting by distance, so it has a quicker way.
+        if self.classes is not None:
+            n_classes = len(self.classes.groups)
+            if len(ks) == 1:
+                votes = count_votes(self.x, x, self.y, n_classes, ks[0])[None]
+            else:
+                votes = sums_over_neighbours(self.x, x, ks, self.y[:, None] == np.arange(n_classes))
+            return votes / votes.sum(axis=2, keepdims=True)
+        # Ties can give a row more than k neighbours, so a column of ones counts them.
+        y_and_ones = np.column_stack([self.y, np.ones(len(self.y))])
+        if len(ks) == 1:
+            sums = summarise_neighbours(self.x, x, ks[0], lambda neighbours: y_and_ones[neighbours].sum(axis=1))[None]
         else:
-            votes = sums_over_neighbours(self.x, x, ks, self.y[:, None] == np.arange(n_classes))
-        return votes / votes.sum(axis=2, keepdims=True)
+            sums = sums_over_neighbours(self.x, x, ks, y_and_ones)
+        return sums[..., 0] / sums[..., 1]
 
     def left_out_means(self, rows: ModelFrame, arguments: Mapping[str, object]) -> np.ndarray | None:
         """Predict each training row from the others in one search, which spares `cross_validate` its refits."""

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from statclf.numerics.blocks.threads import one_blas_thread
-from statclf.numerics.neighbours.candidates import Candidates, exponent_above
+from statclf.numerics.neighbours.candidates import NO_ROW, Candidates, exponent_above
 from statclf.numerics.neighbours.products import candidates_by_products
 from statclf.numerics.neighbours.repeated_rows import summarise_repeated_rows
 from statclf.numerics.neighbours.ties import TIE_MARGIN, near_ties_as_in_r, squared_distances
@@ -26,7 +26,6 @@ _BATCH_CELLS = 1_000_000  # about how many numbers a thread holds for one batch 
 # Squared distances neither underflow nor overflow if the largest value lies between these powers of two.
 _LEAST_EXPONENT = -300
 _GREATEST_EXPONENT = 480
-NO_ROW = -1
 
 
 def _nearest_among(train: np.ndarray, point: np.ndarray, candidates: np.ndarray, k: int, left_out: int) -> np.ndarray:

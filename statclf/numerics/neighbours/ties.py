@@ -18,7 +18,7 @@ _LARGEST_CHUNK = 8_192
 def squared_distances(rows: np.ndarray, point: np.ndarray) -> np.ndarray:
     """The squared distance of each row from the point, rounded as in R so that the same rows tie exactly."""
     # A cumulative sum adds the columns in order, where `sum` may add them in pairs.
-    return np.cumsum((rows - point) ** 2, axis=-1)[..., -1]
+    return np.cumsum((rows - point) ** 2, axis=1)[:, -1]
 
 
 def near_ties_as_in_r(train: np.ndarray, point: np.ndarray, k: int, kth_distance: float, left_out: int) -> np.ndarray:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from scipy.spatial import KDTree
 
 # The tree gives distances, not their squares, and rounds them in its own way. The slack covers that rounding.
-_RADIUS_MARGIN = np.sqrt(TIE_MARGIN + 1e-9)
+RADIUS_MARGIN = np.sqrt(TIE_MARGIN + 1e-9)
 
 
 def candidates_by_tree(train: np.ndarray, test: np.ndarray, k: int, batch_cells: int) -> Iterator[Candidates]:
@@ -22,7 +22,7 @@ def candidates_by_tree(train: np.ndarray, test: np.ndarray, k: int, batch_cells:
 
     A batch takes memory for about `batch_cells` numbers.
     """
-    tree = _build_tree(train)
+    tree = build_tree(train)
     radii = np.empty(len(test))  # within which each query's candidates lie
 
     def candidates_of(query: int) -> np.ndarray:
@@ -31,16 +31,16 @@ def candidates_by_tree(train: np.ndarray, test: np.ndarray, k: int, batch_cells:
     def search(queries: np.ndarray) -> Candidates:
         # One extra neighbour shows whether the k-th has a rival.
         distances, nearest = tree.query(test[queries], k + 1)
-        radii[queries] = distances[:, k - 1] * _RADIUS_MARGIN
+        radii[queries] = distances[:, k - 1] * RADIUS_MARGIN
         is_clear = distances[:, k] > radii[queries]
         return Candidates(queries[is_clear], nearest[is_clear, :k], queries[~is_clear], candidates_of)
 
     # In the order of a tree's leaves, each query is near the one before, and finds its rows still in the cache.
-    tree_of_queries = tree if test is train else _build_tree(test)
+    tree_of_queries = tree if test is train else build_tree(test)
     return in_waves(search, batches_of(tree_of_queries.indices, _batch_size(train, k, batch_cells)))
 
 
-def _build_tree(rows: np.ndarray) -> "KDTree":
+def build_tree(rows: np.ndarray) -> "KDTree":
     from scipy.spatial import KDTree  # It is slow to import, and small problems never need it.
 
     return interruptibly(lambda: KDTree(rows, leafsize=16, balanced_tree=False, compact_nodes=False))
