@@ -19,7 +19,7 @@ from statclf.inputs.labels import check_same_order
 from statclf.inputs.matrices import matching_columns
 from statclf.inputs.vectors import as_numbers, check_lengths
 from statclf.models.core.fit import new_rows_of
-from statclf.models.core.interface import has_level, level_of, one_model
+from statclf.models.core.interface import fit_of, has_level, level_of, one_model
 from statclf.models.core.levels import GivesMeans, Predicts
 from statclf.models.descent.logistic_gd import logistic_gd
 from statclf.models.descent.perceptron import perceptron
@@ -152,14 +152,18 @@ class _FormulaEstimator(BaseEstimator):
         if names is not None:
             self.feature_names_in_ = np.array(names, dtype=object)
 
+    def _model_fit(self) -> Any:
+        """The fit that predicts. The user's own `model` may have returned a result of `tune`, which holds it."""
+        return fit_of(self.fit_)
+
     def _estimate(self) -> Predicts:
-        return level_of(one_model(self.fit_), Predicts, type(self).__name__)
+        return level_of(one_model(self._model_fit()), Predicts, type(self).__name__)
 
     def _predicted(self, X: MatrixLike, primitive: Callable[[Any, ModelFrame], np.ndarray]) -> np.ndarray:
         """scikit-learn has no place for a missing prediction."""
         data = self._new_data(X)
         with one_blas_thread():
-            rows = new_rows_of(self.fit_, data)
+            rows = new_rows_of(self._model_fit(), data)
             values, labels = rows.padded(primitive(self._estimate(), rows))
         if (missing := np.isnan(values.reshape(len(values), -1)).any(axis=1)).any():
             raise StatclfError(
@@ -246,7 +250,7 @@ class FormulaClassifier(ClassifierMixin, _FormulaEstimator):
         return self.classes_[values.argmax(axis=1)]
 
     def _has_probabilities(self) -> bool:
-        return has_level(self.fit_, GivesMeans) if "fit_" in vars(self) else self.model is not perceptron
+        return has_level(self._model_fit(), GivesMeans) if "fit_" in vars(self) else self.model is not perceptron
 
     def _scores(self, X: MatrixLike) -> np.ndarray:
         scores = self._predicted(X, lambda estimate, rows: estimate.scores(rows))

@@ -260,3 +260,13 @@ def test_masked_values_are_missing():
         with pytest.raises(StatclfError, match="missing value"):
             reads_a_gap()
     assert s.nobs(FormulaRegressor(s.lm).fit(x[:, None], x**2, sample_weight=y).fit_) == 7
+
+
+def test_a_model_of_ones_own_may_tune_itself():
+    iris = s.data("iris")
+
+    def tuned(formula, data):
+        return s.tune(s.knn_model(formula, data), k=[1, 9], K=2)
+
+    model = FormulaClassifier(tuned, "~ Sepal.Width + Sepal.Length").fit(iris, iris.Species)
+    assert_allclose(model.predict_proba(iris), s.predict(model.fit_, iris, type="prob"))

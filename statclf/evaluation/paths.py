@@ -80,7 +80,7 @@ class Lambdas(Path):
         return isinstance(value, numbers.Real)
 
     def furthest(self, values: Values) -> float:
-        return min(values)
+        return min(values, key=lambda value: value if np.isfinite(value) else -np.inf)
 
     def changes(self, values: Values) -> dict[str, object]:
         return {self.argument: values[0] if len(values) == 1 else np.unique(values)[::-1]}
@@ -118,7 +118,7 @@ class _SubsetIds(Path):
         return True
 
     def furthest(self, values: Values) -> float:
-        return values[-1]
+        return max(values, key=lambda value: value if Path.serves(self, value) else np.inf)
 
     def changes(self, values: Values) -> dict[str, object]:
         return {}
