@@ -18,6 +18,7 @@ from statclf.evaluation.given_folds import are_pairs, is_splitter, splits_of_giv
 from statclf.evaluation.refits import Refits
 from statclf.evaluation.splits import MOST_REPEATS, Split
 from statclf.inputs.vectors import as_count
+from statclf.internal import internal_dataclass
 from statclf.numerics.folds import grouped_folds, random_folds
 from statclf.rlang.state import within_fold
 from statclf.rownumbers import RowNumbers
@@ -33,6 +34,13 @@ class _Groups(Enum):
     """As the argument `groups`, this gives a splitter the groups that the fit itself knows of."""
 
     OF_THE_FIT = "of the fit"
+
+
+@internal_dataclass(eq=False)
+class _OwnSplits:
+    """As the argument `folds`, this stands for the K folds that the user gave to the search which chose the fit."""
+
+    splits: list[Split]
 
 
 def make_folds(
@@ -70,15 +78,16 @@ def make_folds(
 def folds_by_default(
     searched: Iterable[Refits], K: float | str, stratify: Any, repeats: float, folds: Any, groups: Any
 ) -> tuple[Any, Any]:
-    """The arguments `folds` and `groups`. If the user has asked for no kind of folds, a search's own splitter serves.
+    """The arguments `folds` and `groups`. If the user has asked for no kind of folds, those given to a search serve.
 
-    A model that was chosen on folds in the order of time must not by default be scored on folds that ignore it.
+    The user's own folds may keep subjects whole, or follow the order of time. So a model that was chosen on them must
+    not by default be scored on random folds.
     """
     if folds is not None or groups is not None or K != DEFAULT_FOLDS or _is_stratified(stratify) or repeats != 1:
         return folds, groups
     for refits in searched:
         own = None if refits.search is None else refits.search.own_folds
-        if is_splitter(own):
+        if is_splitter(own) or isinstance(own, _OwnSplits):
             return own, refits.groups
         if own is not None:
             raise StatclfError(
@@ -90,10 +99,13 @@ def folds_by_default(
 
 
 def folds_to_remember(splits: list[Split], folds: Any) -> object:
-    """What a search with these splits keeps for `folds_by_default`. Ordinary K folds need nothing."""
-    if all(split.is_k_fold for split in splits):
+    """What a search with these splits keeps for `folds_by_default`. Folds that were drawn need nothing."""
+    if folds is None:
         return None
-    return folds if is_splitter(folds) else "pairs"
+    if not all(split.is_k_fold for split in splits):
+        return folds if is_splitter(folds) else "pairs"
+    # The labels become numbers, since a pickle must not hold a column that the model lacks.
+    return _OwnSplits([Split.of_labels(split.codes.astype(int) + 1) for split in splits])
 
 
 def _is_stratified(stratify: Any) -> bool:
@@ -172,6 +184,10 @@ def _strata_of_groups(stratify: Any, refits: Refits, groups_per_fold: int) -> np
 
 def _given_splits(folds: Any, refits: Refits, K: float | str, groups: Any) -> list[Split]:
     """Read the user's own folds, which must agree with `K` if that was given too."""
+    if isinstance(folds, _OwnSplits):
+        if len(folds.splits[0].codes) != len(refits):
+            raise StatclfError("This model has other rows than the folds on which it was chosen. Give folds= again.")
+        return folds.splits
     if is_splitter(folds) or are_pairs(folds):
         vector = refits.training.column(groups, "groups") if isinstance(groups, str) else groups
         splits = splits_of_given(folds, refits, vector)

@@ -224,6 +224,7 @@ def select_features(
 
     direction = one_of(direction, "direction", ("forward", "backward", "exhaustive"))
     refits = Refits.of(fit, "select_features", meaning=weights)
+    fit = cast(SomeFit, refits.fit)  # The result of `tune` stands for its fit.
     labels = dict(zip(term_set(fit.terms), fit.terms.term_labels, strict=True))
     if not labels:
         raise StatclfError(f"{fit.formula} has no terms to choose from. Give the fit with all the candidates.")

@@ -4,6 +4,7 @@ The *first* tuning is the one that the user asked for. A later one has some of i
 copies. `places` says for each of those where it stood among the rows of the first.
 """
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -38,7 +39,7 @@ class FoldScheme:
             stratify = bool(stratify)
         # scikit-learn's `PredefinedSplit` holds a label for each row, and so can split no other data.
         splitter = folds if is_splitter(folds) and not hasattr(folds, "test_fold") else None
-        fixed = splits if folds is not None and splitter is None else None
+        fixed = list(map(_numbered, splits)) if folds is not None and splitter is None else None
         return cls(K, stratify, len(splits), splits[0].groups, splitter, fixed)
 
     def splits_for(self, refits: Refits, places: np.ndarray) -> list[Split]:
@@ -72,6 +73,11 @@ def _anonymous(factor: pd.Categorical) -> pd.Categorical:
     ranks = range(len(factor.categories))
     are_numbers = factor.categories.dtype.kind in "iuf"
     return factor.rename_categories(list(ranks) if are_numbers else [f"{rank:09}" for rank in ranks])
+
+
+def _numbered(split: Split) -> Split:
+    """The split with numbers for its labels, which may be the values of such a column."""
+    return replace(split, labels=pd.RangeIndex(1, len(split) + 1))
 
 
 def _at_most(K: float | str, refits: Refits, groups: np.ndarray | None) -> float | str:

@@ -181,7 +181,7 @@ def test_a_search_is_repeated_on_like_folds():
             np.testing.assert_allclose(result.predictions[LAST], predict(inner, VISITS.iloc[LAST]))
     on_pairs = pickle.loads(pickle.dumps(select_features(fit, folds=(pair for pair in outer))))
     assert on_pairs.heading.startswith("Forward selection by cross-validation on 1 given fold, which holds out 20")
-    with pytest.raises(StatclfError, match="Choose with a splitter"):
+    with pytest.raises(StatclfError, match="choose it with a splitter"):
         cross_validate(select_features(fit, folds=outer).fit)
 
 

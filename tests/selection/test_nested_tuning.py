@@ -1,5 +1,7 @@
 """Cross-validation of a tuned model tunes again in each fold, and so leaks nothing into a held-out score."""
 
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,6 +13,7 @@ from statclf import (
     knn_model,
     lm,
     predict,
+    select_features,
     set_seed,
     step,
     tune,
@@ -88,6 +91,26 @@ def test_groups_stay_whole_in_the_outer_and_the_inner_folds():
     compared = cross_validate({"plain": update(fit, k=15), "tuned": tuned}, K=2)
     assert (compared.folds.groupby(frame.id).nunique() == 1).all()
     assert compared.mean["tuned"] == compared.mean["plain"]
+
+
+@pytest.mark.parametrize("form", ["name", "pairs"])
+def test_given_folds_are_the_outer_folds_too_since_they_may_be_sites(form):
+    frame = twins(np.random.default_rng(1)).assign(site=np.repeat(["Leeds", "Oslo", "Pune"], 16))
+    pairs = [(np.flatnonzero(frame.site != site), np.flatnonzero(frame.site == site)) for site in frame.site.unique()]
+    folds = "site" if form == "name" else pairs
+    fit = knn_model("y ~ x", frame, k=1)
+    expected = cross_validate(fit, folds="site").predictions
+    tuned = tune(fit, k=[1], folds=folds)
+    assert b"Leeds" not in pickle.dumps(tuned.fit)
+    for chosen in tuned, pickle.loads(pickle.dumps(tuned)):
+        np.testing.assert_allclose(cross_validate(chosen).predictions, expected)
+    selected = select_features(lm("y ~ x", frame), folds=folds).fit
+    assert cross_validate(selected).folds.tolist() == np.repeat([1, 2, 3], 16).tolist()
+
+
+def test_select_features_takes_a_tuned_result_for_its_fit():
+    tuned = tune(knn_model("mpg ~ wt + drat", CARS), k=[2, 5], folds=OUTER)
+    assert select_features(tuned).path.equals(select_features(tuned.fit, folds=OUTER).path)
 
 
 @pytest.mark.parametrize("options", [{"K": 4}, {"K": "loo", "metric": "rmse"}, {"folds": np.arange(24) % 4}])

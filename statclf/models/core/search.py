@@ -28,7 +28,7 @@ class Search(Generic[Model]):
     # Its other arguments that a stage has changed, with None for one that was not given.
     arguments: Mapping[str, object] = field(default_factory=dict)
     steps: pd.DataFrame | Printout | None = None  # the table of the steps that `step` took
-    # The user's splitter or pairs, if they were no ordinary K folds. Random folds might then train on the future.
+    # What is kept of any folds that the user gave. Random folds in their place might part subjects, or ignore time.
     own_folds: object = None
     is_lost: bool = False  # whether pickling has dropped what the search needs
 
