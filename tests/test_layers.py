@@ -145,10 +145,7 @@ def test_a_fit_from_another_process_has_the_verbs_of_higher_layers():
     assert printed(code, pickle.dumps(fit)) == f"{statclf.anova(fit)} {statclf.tidy(fit)}\n"
 
 
-# The result of `train` is a model that is built on cross-validation, so its own file cannot be among the models.
-ABOVE_THE_MODELS = [
-    path for path in FILES if LAYERS.index(layer(path)) < LAYERS.index("models") and path.name != "train_fit.py"
-]
+ABOVE_THE_MODELS = [path for path in FILES if LAYERS.index(layer(path)) < LAYERS.index("models")]
 
 
 def classes_under(kind):
@@ -158,15 +155,15 @@ def classes_under(kind):
 @pytest.fixture(scope="module")
 def models():
     assert statclf.save_model  # It imports every model.
-    return {kind for kind in classes_under(Fit) if kind.__module__.startswith("statclf.")}
+    return {kind for kind in classes_under(Fit) if kind.__module__.startswith("statclf.models.")}
 
 
 def test_no_higher_layer_reads_a_private_part_of_a_model(models):
     names = {name for kind in models for name in (*dir(kind), *kind.__dataclass_fields__)}
     private = {name for name in names if name.startswith("_") and not name.startswith("__")}
     for path in ABOVE_THE_MODELS:
-        reads = [node for node in nodes(path) if isinstance(node, ast.Attribute) and not is_named(node.value, "self")]
-        assert not [ast.unparse(node) for node in reads if node.attr in private], path
+        reads = [node for node in nodes(path) if isinstance(node, ast.Attribute) and node.attr in private]
+        assert not [ast.unparse(node) for node in reads if ast.unparse(node.value) not in ("self", "super()")], path
 
 
 def test_a_higher_layer_names_a_models_class_only_to_register_for_it(models):

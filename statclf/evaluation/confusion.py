@@ -26,7 +26,7 @@ from statclf.models.core.record import Record
 from statclf.printing.cells import join_lines, justified
 from statclf.printing.lists import RList
 from statclf.printing.matrices import cells_text
-from statclf.printing.numbers import as_character, format_numbers, format_pvalues, r_round, report_digits
+from statclf.printing.numbers import UNDEFINED, as_character, format_numbers, format_pvalues, r_round, report_digits
 from statclf.rlang.kinds import NAMED_NUMBERS, TABLE, result
 from statclf.rlang.records import Trait, r_function
 
@@ -280,7 +280,7 @@ def _mcnemar(cells: np.ndarray, grouped: _GroupedRows | None) -> float:
         predicted, truth, groups = grouped
         pairs = np.minimum(predicted, truth) * len(cells) + np.maximum(predicted, truth)
         statistic, df = corrected_chi_squared(statistic, df, np.sign(predicted - truth), pairs, groups)
-    return scipy.special.chdtrc(df, statistic)
+    return UNDEFINED if np.isnan(statistic) else scipy.special.chdtrc(df, statistic)
 
 
 def _by_class(cells: np.ndarray, prevalence: np.ndarray | None) -> pd.DataFrame:

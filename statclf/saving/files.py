@@ -75,15 +75,15 @@ def save_model(
     from statclf.saving.json_values import STORED_NAMES, encoded
     from statclf.saving.migrations import present_format
     from statclf.saving.stored.cutoffs import ModelWithCutoff
-    from statclf.saving.without_data import Vocabulary, without_data
+    from statclf.saving.without_data import Vocabulary, storable, without_data
 
     target = _as_path(path)
-    fit = fit.fit if isinstance(fit, HoldsFit) else fit
+    fit = storable(fit.fit if isinstance(fit, HoldsFit) else fit)
     holds_rows = isinstance(fit, Fit) and estimate_of(fit).holds_rows
     if holds_rows and not as_flag(include_data, "include_data"):
         raise StatclfError(
-            "This model predicts from its training rows, so the file would hold them. To allow that, give "
-            "include_data=True."
+            "This model predicts from its training rows, so the file would hold them. To allow that, call "
+            "save_model with include_data=True."
         )
     if as_flag(include_data, "include_data") and not holds_rows:
         raise StatclfError("include_data is for a knn_model. No other model is saved with its rows, so leave it out.")

@@ -13,7 +13,7 @@ from typing import Literal, overload
 import pandas as pd
 
 from statclf.base.bag_of_words import BagOfWords
-from statclf.inputs.accepted import NewData, Numbers, PerLabel, PerRow, Vcov, VectorLike
+from statclf.inputs.accepted import NaAction, NewData, Numbers, PerLabel, PerRow, Vcov, VectorLike
 from statclf.models.components.prcomp import Prcomp, PrcompSummary
 from statclf.models.components.regression_fit import ComponentRegression, ComponentSummary
 from statclf.models.core.model_summary import ModelSummary
@@ -27,6 +27,7 @@ from statclf.models.discriminant.qda import Qda
 from statclf.models.neighbours.knn_model import KnnClassifier
 from statclf.models.penalised.cv_glmnet_fit import CvGlmnetFit
 from statclf.models.penalised.glmnet_fit import GlmnetFit
+from statclf.models.prepared.prepared_fit import PreparedFit
 from statclf.models.regression.glm_nb import NegativeBinomialFit, NegativeBinomialSummary
 from statclf.models.regression.lm_fit import LmFit
 from statclf.models.regression.lm_summary import LmSummary
@@ -71,6 +72,7 @@ class LoadedModel(
     Prcomp,
     LogisticDescentFit,
     PerceptronFit,
+    PreparedFit,
     BagOfWords,
 ):
     """Whichever model, or vocabulary of a bag of words, a file holds."""
@@ -111,6 +113,7 @@ class LoadedModel(
         newoffset: VectorLike | None = None,
         ncomp: Numbers | None = None,
         id: Numbers | None = None,
+        na_action: NaAction | None = None,
     ) -> LoadedPrediction: ...
     def coef(
         self,

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
+from functools import singledispatch
 from typing import Any
 
 import numpy as np
@@ -9,11 +10,13 @@ import pandas as pd
 import scipy
 
 from statclf.base.bag_of_words import BagOfWords
+from statclf.errors import StatclfError
 from statclf.formulas.design import Design
 from statclf.inputs.labels import Positions
 from statclf.models.core.call import Call
 from statclf.models.core.fit import Fit
-from statclf.models.core.interface import design_of, every_figure, stripped
+from statclf.models.core.interface import design_of, every_figure, has_rows, rows_of, stripped
+from statclf.models.prepared.prepared_fit import PreparedFit, for_saving
 from statclf.rlang.deparser import deparse
 from statclf.rlang.evaluator import column_named_by, is_imputing
 from statclf.rlang.state import Memory
@@ -32,6 +35,30 @@ class Vocabulary:
     def as_bag(self) -> BagOfWords:
         no_texts = scipy.sparse.csr_array((0, len(self.words)), dtype=np.int64)
         return BagOfWords(no_texts, self.words, Positions(0), self.binary)
+
+
+@singledispatch
+def storable(fit: Fit | BagOfWords) -> Fit | BagOfWords:
+    """The part of a result that a file has records for. Of most it is the whole."""
+    return fit
+
+
+@storable.register
+def _storable_of_prepared(fit: PreparedFit) -> Fit:
+    if has_rows(fit):
+        _refuse_unused_levels(fit)
+    return for_saving(fit, without_data)
+
+
+def _refuse_unused_levels(fit: Fit) -> None:
+    """As in caret, such a level has a dummy, whose name could reveal a row that the fit did not use."""
+    variables = rows_of(fit).variables
+    for label, levels in fit.xlevels.items():
+        if len(np.setdiff1d(np.arange(len(levels)), variables[label])):
+            raise StatclfError(
+                f"{label} has levels that no row of the fit has, and the file would reveal them. Train again on only "
+                "the rows that are used, after droplevels."
+            )
 
 
 def without_data(fit: Fit) -> Fit:

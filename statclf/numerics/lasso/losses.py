@@ -121,10 +121,14 @@ class PoissonLoss(Loss):
 
 class MultinomialLoss(Loss):
     def mean(self, eta: np.ndarray) -> np.ndarray:
-        return scipy.special.softmax(eta, axis=0)
+        # SciPy's softmax spends longer on its checks than on the few cases of a fold.
+        powers = np.exp(eta - eta.max(axis=0))
+        return powers / powers.sum(axis=0)
 
     def deviance(self, y: np.ndarray, eta: np.ndarray) -> np.ndarray:
-        return -2 * (y * scipy.special.log_softmax(eta, axis=0) + scipy.special.entr(y)).sum(axis=0)
+        lowered = eta - eta.max(axis=0)
+        log_means = lowered - np.log(np.exp(lowered).sum(axis=0))
+        return -2 * (y * log_means + scipy.special.entr(y)).sum(axis=0)
 
     def working_weights(self, eta: np.ndarray, weights: np.ndarray) -> WorkingWeights:
         probabilities = self.mean(eta)

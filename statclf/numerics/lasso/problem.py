@@ -31,9 +31,8 @@ class Penalty(NamedTuple):
 
     def restricted_to(self, active: np.ndarray) -> "Penalty":
         """The penalty of the flat vector `beta[active]`, with an entry for each of its coefficients."""
-        l1 = np.broadcast_to(self.l1, active.shape)
-        l2 = np.broadcast_to(self.l2, active.shape)
-        return Penalty(l1[active], l2[active])
+        columns = active.nonzero()[-1]
+        return Penalty(self.l1[columns], self.l2[columns])
 
 
 class Point(NamedTuple):

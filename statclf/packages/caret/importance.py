@@ -17,6 +17,7 @@ from statclf.errors import StatclfError, from_extra
 from statclf.evaluation.roc import area
 from statclf.formulas.design import INTERCEPT
 from statclf.inputs.factors import as_factor, labels_of
+from statclf.inputs.names import valid_names
 from statclf.inputs.results import GivesDataFrames, ListInR, in_r
 from statclf.inputs.vectors import as_vector, kind_of
 from statclf.internal import frozen_dataclass
@@ -25,6 +26,7 @@ from statclf.models.core.interface import has_level, implementation, kind_of_res
 from statclf.models.core.levels import IsPath
 from statclf.models.core.record import Record
 from statclf.models.penalised.glmnet_fit import GlmnetFit, predictor_classes
+from statclf.models.prepared.prepared_fit import PreparedEstimate
 from statclf.models.regression.multinom_fit import MultinomFit
 from statclf.models.regression.regression import RegressionFit
 from statclf.packages.caret.methods import OUTCOME
@@ -117,7 +119,7 @@ def varImp(
     wt 6.128695
     hp 3.518712
     """
-    is_trained = has_level(object, TrainEstimate)
+    is_trained = has_level(object, PreparedEstimate)
     is_scaled = is_trained if scale is None else as_flag(scale, "scale")
     if lambda_ is not None and not has_level(object, IsPath):
         raise StatclfError(f"lambda_ is for a fit of glmnet, and not for {kind_of_result(object)}.")
@@ -139,10 +141,10 @@ def _scaled(table: pd.DataFrame) -> pd.DataFrame:
 
 def _importance_to_trained(fit: Train, is_scaled: bool) -> Importance:
     estimate = level_of(fit, TrainEstimate, "varImp")
-    if implementation(_own_importance, estimate.model) is None:
+    if implementation(_own_importance, estimate.final) is None:
         table, source = _of_each_alone(fit, estimate)
     else:
-        table = _own_importance(estimate.model, None)
+        table = _own_importance(estimate.final, None)
         source = fit.method
     return Importance(importance=_scaled(table) if is_scaled else table, model=source, _draws_ties=estimate.is_like_r)
 
@@ -164,7 +166,8 @@ def _of_each_alone(fit: Train, estimate: TrainEstimate) -> tuple[pd.DataFrame, s
     classes = as_factor(y, OUTCOME).remove_unused_categories()
     numbers = pd.get_dummies(data, prefix_sep="", drop_first=True, dtype=float)
     areas = [_areas_by_class(column.to_numpy(float), classes, estimate.is_like_r) for _, column in numbers.items()]
-    return pd.DataFrame(areas, numbers.columns, labels_of(classes.categories)), "ROC curve"
+    names = labels_of(classes.categories)
+    return pd.DataFrame(areas, numbers.columns, valid_names(names) if estimate.is_like_r else names), "ROC curve"
 
 
 @singledispatch

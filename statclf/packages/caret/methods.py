@@ -15,11 +15,10 @@ import pandas as pd
 from statclf.errors import holding_warnings
 from statclf.internal import internal_dataclass
 from statclf.models.core.call import Call
-from statclf.models.core.classes import drawn_most_probable, most_probable
 from statclf.models.core.fit import Fit
 from statclf.models.discriminant.lda import lda
 from statclf.models.discriminant.qda import qda
-from statclf.models.neighbours.knn3 import as_caret_knn, knn3_classes
+from statclf.models.neighbours.knn3 import as_caret_knn
 from statclf.models.neighbours.knn_model import knn_model
 from statclf.models.penalised.glmnet import glmnet
 from statclf.models.penalised.tuned_glmnet import as_tuned_glmnet
@@ -91,6 +90,7 @@ class Method:
     options: tuple[str, ...] = ()  # further arguments of the model, which the user may give
     finished: Callable[[Fit, Candidate], Fit] = lambda fit, candidate: fit  # what caret adds to the model's fit
     path: str = ""  # a parameter for all of whose values one fit answers (evaluation/paths.py)
+    path_option: str = ""  # the option that stands for `path`, if without it the model fits a long path of its own
     may_fail: bool = False  # Some resamples may not suit it, which then have no scores.
 
     # What follows serves to agree with R, in random draws and in printouts.
@@ -98,9 +98,8 @@ class Method:
     refuses_constants_in_r: bool = False
     has_like_r: bool = True
     call: str = ""  # as the final model shows it
-    decide: Callable[[np.ndarray], np.ndarray] = most_probable  # from probabilities to classes
-    always_draws_ties: bool = False  # `decide` is used even without `like_r`, since ties are common.
-    draws_for_probabilities: bool = False  # R decides the classes even if it is asked for probabilities.
+    ties: str = "first"  # the rule that decides among equally probable classes (models/prepared/ties.py)
+    ties_are_common: bool = False  # If not, the final model uses that rule only with `like_r`.
     drops_row_names: Outcome = Outcome(0)  # for which responses R's predictions have no row names
     has_fitted_values: bool = False
 
@@ -109,8 +108,12 @@ class Method:
         arguments = self.rows(x, y) | self.arguments(candidate, Outcome.of_response(y)) | options
         if like_r and self.has_like_r:
             arguments["like_r"] = True
-        fit = self.finished(self.model(**arguments), candidate)
+        fit = self.model(**arguments)
         return replace(fit, call=Call(fit.call.name, Verbatim(self.call))) if self.call else fit
+
+    def tie_rule(self, like_r: bool) -> str:
+        """The name of the rule. One that cannot always agree with R says so in a port."""
+        return "second_with_warning" if like_r and self.ties == "second" else self.ties
 
     @property
     def takes_factors(self) -> bool:
@@ -121,11 +124,6 @@ class Method:
         names = list(self.parameters)[::-1]
         rising = [not self.parameters[name].larger_is_simpler for name in names]
         return grid.sort_values(names, ascending=rising, kind="stable")
-
-
-def _drawn_beyond_two(probabilities: np.ndarray) -> np.ndarray:
-    """nnet draws among tied classes only if there are more than two."""
-    return drawn_most_probable(probabilities) if probabilities.shape[1] > 2 else most_probable(probabilities)
 
 
 _GLMNET_FAMILIES = {Outcome.NUMBER: "gaussian", Outcome.TWO_CLASSES: "binomial", Outcome.MANY_CLASSES: "multinomial"}
@@ -147,6 +145,8 @@ METHODS = {
         arguments=lambda candidate, outcome: {"family": "gaussian" if outcome is Outcome.NUMBER else "binomial"},
         options=("weights", "family", "start", "epsilon", "maxit", "trace"),
         call="NULL",
+        ties="second",
+        ties_are_common=True,
         has_fitted_values=True,
     ),
     "lm": Method(
@@ -169,8 +169,7 @@ METHODS = {
         may_fail=True,
         refuses_constants_in_r=True,
         call="lda(x, grouping = y)",
-        decide=drawn_most_probable,
-        draws_for_probabilities=True,
+        ties="drawn",
     ),
     "qda": Method(
         label="Quadratic Discriminant Analysis",
@@ -181,8 +180,7 @@ METHODS = {
         may_fail=True,
         refuses_constants_in_r=True,
         call="qda(x, grouping = y)",
-        decide=drawn_most_probable,
-        draws_for_probabilities=True,
+        ties="drawn",
     ),
     "knn": Method(
         label="k-Nearest Neighbors",
@@ -195,9 +193,8 @@ METHODS = {
         finished=lambda fit, candidate: as_caret_knn(fit),
         path="k",
         has_like_r=False,
-        decide=knn3_classes,
-        always_draws_ties=True,
-        draws_for_probabilities=True,
+        ties="vote",
+        ties_are_common=True,
         drops_row_names=Outcome.ANY,
     ),
     "glmnet": Method(
@@ -217,6 +214,7 @@ METHODS = {
         ),
         finished=lambda fit, candidate: as_tuned_glmnet(fit, candidate["lambda"]),
         path="lambda",
+        path_option="lambda_",
         shares_fits_in_r=True,
         drops_row_names=Outcome.TWO_CLASSES,
     ),
@@ -229,7 +227,7 @@ METHODS = {
         arguments=lambda candidate, outcome: {"decay": candidate["decay"]},
         options=("weights", "maxit", "trace"),
         call=f"nnet::multinom(formula = {OUTCOME} ~ ., data = dat, decay = param$decay)",
-        decide=_drawn_beyond_two,
+        ties="drawn_beyond_two",
         has_fitted_values=True,
     ),
 }

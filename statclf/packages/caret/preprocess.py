@@ -27,6 +27,7 @@ from statclf.inputs.results import GivesDataFrames, ListInR, in_r
 from statclf.inputs.vectors import as_numbers
 from statclf.internal import frozen_dataclass
 from statclf.models.core.record import Record
+from statclf.models.prepared.preparation import Preparation
 from statclf.numerics.scaling import counts_and_sums, mean_of, squares_about
 from statclf.packages.caret.filters import variation_metrics
 from statclf.printing.matrices import marked_as_matrix
@@ -84,27 +85,12 @@ class PreProcess(GivesDataFrames, Record):
         numbers = _as_floats(kept[names])
         if self.method.keys().isdisjoint(_RESCALING):
             numbers = numbers.loc[:, numbers.isna().any()]  # So a column of integers with no gap keeps its type.
-        prepared = pd.concat([kept.drop(columns=numbers.columns), self._prepared(numbers)], axis=1)[kept.columns]
+        numbers = preparation_of(self, numbers.columns).applied_to(numbers)
+        prepared = pd.concat([kept.drop(columns=numbers.columns), numbers], axis=1)[kept.columns]
         if self._like_r and self.median is not None:
             self._restore_rs_types(kept, prepared)
         prepared.attrs = kept.attrs  # These say whether it is a matrix or a tibble.
         return prepared.to_numpy() if isinstance(newdata, np.ndarray) else prepared
-
-    def _prepared(self, numbers: pd.DataFrame) -> pd.DataFrame:
-        names = numbers.columns
-        values = numbers.to_numpy(copy=True)
-        if self.mean is not None:
-            values -= self.mean.loc[names].to_numpy()
-        if self.std is not None:
-            values /= self.std.loc[names].to_numpy()
-        if self.ranges is not None:
-            varying = names.get_indexer(self.ranges.columns)
-            least, greatest = self.ranges.to_numpy()
-            low, high = self.rangeBounds
-            values[:, varying] = (values[:, varying] - least) / ((greatest - least) / (high - low)) + low
-        if self.median is not None:
-            values = np.where(np.isnan(values), self.median.loc[names].to_numpy(), values)
-        return pd.DataFrame(values, numbers.index, names, copy=False)
 
     def _restore_rs_types(self, before: pd.DataFrame, after: pd.DataFrame) -> None:
         """Give the columns of `after` the types that filling leaves in R.
@@ -129,6 +115,31 @@ class PreProcess(GivesDataFrames, Record):
             if step in self.method
         ]
         return f"Created from {self.dim[0]} samples and {self.dim[1]} variables\n\nPre-processing:\n{''.join(lines)}"
+
+
+def preparation_of(steps: PreProcess, columns: pd.Index) -> Preparation:
+    """The arithmetic of the steps for these columns. It leaves alone any column of which they have learnt nothing."""
+
+    def by_column(figures: pd.Series | None, neutral: float) -> np.ndarray:
+        if figures is None:
+            return np.full(len(columns), neutral)
+        return figures.astype(float).reindex(columns, fill_value=neutral).to_numpy()
+
+    centre = steps.mean
+    spread = steps.std
+    shift = None
+    if steps.ranges is not None:
+        low, high = steps.rangeBounds
+        centre = steps.ranges.iloc[0]
+        spread = (steps.ranges.iloc[1] - centre) / (high - low)
+        shift = pd.Series(low, centre.index)
+    return Preparation(
+        columns=columns,
+        centre=by_column(centre, 0.0),
+        spread=by_column(spread, 1.0),
+        shift=by_column(shift, 0.0),
+        fill=None if steps.median is None else by_column(steps.median, np.nan),
+    )
 
 
 @in_r.register
@@ -191,6 +202,8 @@ def preProcess(
     names = frame.columns[is_numeric].drop(removed)
     numbers = _as_floats(frame[names])
     steps = [step for step in methods if step in _STEPS and len(names)]
+    if steps:
+        _refuse_empty(numbers)
     learnt = replace(_learnt(numbers, steps, bounds), _like_r=as_flag(like_r, "like_r"))
     if like_r and steps == ["medianImpute"] and all(_has_integer_median(frame[name]) for name in names):
         learnt = replace(learnt, median=learnt.median.astype(int))
@@ -286,7 +299,7 @@ def _learnt(numbers: pd.DataFrame, steps: Sequence[str], bounds: np.ndarray) -> 
             ranges = pd.DataFrame(np.array([numbers.min(), numbers.max()]), columns=numbers.columns)
             learnt = replace(learnt, ranges=marked_as_matrix(ranges.loc[:, _varies(numbers)]))
     if "medianImpute" in steps:
-        learnt = replace(learnt, median=_medians(learnt._prepared(numbers)))
+        learnt = replace(learnt, median=preparation_of(learnt, numbers.columns).applied_to(numbers).median())
     return learnt
 
 
@@ -313,11 +326,10 @@ def _varies(numbers: pd.DataFrame) -> np.ndarray:
     return varies
 
 
-def _medians(numbers: pd.DataFrame) -> pd.Series:
-    is_empty = numbers.isna().all().to_numpy()
-    if is_empty.any():
-        warn(f"These columns have no values, so their gaps are filled with 0: {listing(numbers.columns[is_empty])}.")
-    return numbers.loc[:, ~is_empty].median().reindex(numbers.columns, fill_value=0.0)
+def _refuse_empty(numbers: pd.DataFrame) -> None:
+    empty = numbers.columns[numbers.isna().all()]
+    if len(empty):
+        raise StatclfError(f"Column {quoted(empty)} has no values for preProcess to learn from. Leave it out.")
 
 
 def _kind_of_prepared(given: Given) -> Kind:

@@ -1,8 +1,8 @@
 """The held-out predictions of each candidate in each resample of `train`.
 
 The fitting is done by `Grid` (evaluation/grid.py). What is added here is caret's: the steps of `preProcess`, and a seed
-for each fit. A *batch* is the candidates that one fit answers for, such as the lambdas of one
-alpha. *Means* are predicted numbers, or a column of probabilities for each class.
+for each fit. A *batch* is the candidates that one fit answers for, such as the lambdas of one alpha. *Means* are
+predicted numbers, or a column of probabilities for each class.
 """
 
 from collections.abc import Callable, Iterator
@@ -20,6 +20,7 @@ from statclf.evaluation.repeated_warnings import RepeatedWarnings
 from statclf.evaluation.splits import Split
 from statclf.internal import internal_dataclass
 from statclf.models.core.classes import most_probable
+from statclf.models.prepared.ties import TIE_RULES
 from statclf.packages.caret.control import Resample, TrainControl
 from statclf.packages.caret.methods import METHODS, Arguments, Method
 from statclf.packages.caret.scoring import HeldOut
@@ -107,8 +108,11 @@ class Resampling:
         settings = [{method.path: each[method.path]} if method.path else {} for each in candidates]
         # As in R, a regression predicts even the rows that have a level which its training rows lack.
         like_r = self.data.like_r or not method.path
+        options = self.options
+        if method.path_option and not like_r:  # The resamples fit only the values of the grid, so one is enough here.
+            options = options | {method.path_option: max(each[method.path] for each in candidates)}
         with holding_warnings():  # The resamples give the same ones, and so does the final model.
-            fit = method.fit(self.x, self.data.y, candidates[0], self.options, like_r)
+            fit = method.finished(method.fit(self.x, self.data.y, candidates[0], options, like_r), candidates[0])
             refits = Grid(fit, settings, "train", "sampling").refits
         return _GridOfRefits(fit, settings, "train", given=refits)
 
@@ -194,7 +198,7 @@ class Resampling:
         if not len(_nearly_tied(means)):
             return most_probable(means)
         reseed(seed)
-        return self.method.decide(means)
+        return TIE_RULES[self.method.tie_rule(self.data.like_r)](means)
 
     @cached_property
     def _traced(self) -> dict[int, str]:

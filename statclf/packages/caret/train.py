@@ -13,6 +13,7 @@ import pandas as pd
 from statclf.base.flags import as_flag
 from statclf.base.values import check_size
 from statclf.errors import ArgumentError, StatclfError, UnsupportedError, listing, quoted, suggestion, warn
+from statclf.evaluation.paths import paths_of
 from statclf.inputs.accepted import (
     Contrasts,
     Env,
@@ -29,14 +30,17 @@ from statclf.inputs.names import valid_names
 from statclf.inputs.vectors import as_count
 from statclf.internal import internal_dataclass
 from statclf.models.core.any_frame import frame_options, is_formula_form
+from statclf.models.core.fit import Fit
+from statclf.models.core.interface import design_of, estimate_of, with_parts
 from statclf.models.core.replay import keeps_call
+from statclf.models.core.training import Training
 from statclf.packages.caret.choosing import fields_of_choice, fields_without_choice
 from statclf.packages.caret.control import Resample, TrainControl, resamples_of, trainControl
-from statclf.packages.caret.methods import METHODS, Arguments, Method, Outcome
+from statclf.packages.caret.methods import METHODS, Arguments, Candidate, Method, Outcome
 from statclf.packages.caret.preprocess import checked_methods
 from statclf.packages.caret.resampling import Resampling, batches_of, seed_numbers
-from statclf.packages.caret.train_data import TrainData, frame_of_columns, frame_of_formula, prepared
-from statclf.packages.caret.train_fit import ImputingEstimate, Train, TrainEstimate, train_result
+from statclf.packages.caret.train_data import TrainData, frame_of_columns, frame_of_formula, preparation_by, prepared
+from statclf.packages.caret.train_fit import Train, TrainEstimate
 from statclf.packages.caret.train_kinds import kind_of_train, note_on_train
 from statclf.printing.cells import format_cells, label_texts
 from statclf.progress import print_trace
@@ -157,8 +161,8 @@ def check_method(name: object, options: list[str]) -> None:
 
 
 def _checked_grid(given: FrameLike, method: Method) -> pd.DataFrame:
-    """Its distinct rows. Old scripts start the names of the columns with a dot."""
-    grid = as_data(given, "tuneGrid").rename(columns=lambda name: str(name).removeprefix(".").removesuffix("_"))
+    """Its distinct rows. Old scripts start the names of the columns with a dot, which a keyword spells as _."""
+    grid = as_data(given, "tuneGrid").rename(columns=lambda name: str(name).strip("._"))
     if sorted(grid.columns) != sorted(method.parameters) or not len(grid):
         raise StatclfError(f"tuneGrid must have the columns {listing(method.parameters)}, and at least one row.")
     if grid.isna().any(axis=None):
@@ -225,20 +229,32 @@ def _tuned(data: TrainData, plan: _Plan) -> Train:
         print_trace(_last_line_of_trace(fields["bestTune"], is_tuned=len(grid) > 1 or not resamples))
     if data.like_r and method.has_fitted_values:  # R's final model has valid names for its rows, as X1 for 1.
         x = x.set_axis(valid_names(label_texts(x.index)))
-    kind = ImputingEstimate if "medianImpute" in plan.step_names else TrainEstimate
-    estimate = kind(
+    model, final = _final_models(method, method.fit(x, data.y, best, options, data.like_r), best)
+    estimate = TrainEstimate(
         count=len(x),
         classes=data.classes,
+        model=model,
+        preparation=preparation_by(steps, data.x),
+        ties=method.tie_rule(data.like_r) if data.like_r or method.ties_are_common else "first",
+        numbers_rows=Outcome.of_response(data.y) in method.drops_row_names,
         method_name=plan.method_name,
-        model=method.fit(x, data.y, best, options, data.like_r),
-        best=best,
+        final=final,
         steps=steps,
         control=control,
         resamples=resamples,
         confusions=fields.pop("confusions"),
         is_like_r=data.like_r,
     )
-    return train_result(data.frame, estimate, **fields)
+    return Train(_design=data.frame.design, _estimate=estimate, _training=Training(frame=data.frame), **fields)
+
+
+def _final_models(method: Method, fit: Fit, best: Candidate) -> tuple[Fit, Fit]:
+    """The fit made to predict by the `best` candidate, and the fit as caret's `finalModel` has it."""
+    final = method.finished(fit, best)
+    if not method.path:
+        return fit, final
+    chosen = paths_of(final)[method.path].chosen(final, best[method.path])
+    return with_parts(fit, design_of(fit), estimate_of(chosen)), final
 
 
 def _check_response(data: TrainData, plan: _Plan) -> None:

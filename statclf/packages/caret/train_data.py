@@ -20,20 +20,17 @@ from statclf.formulas.frame import ModelFrame, model_frame
 from statclf.formulas.matrix_frame import with_text_names
 from statclf.formulas.new_rows import new_frame
 from statclf.formulas.request import as_na_action
-from statclf.inputs.accepted import FrameLike, MatrixLike, NaAction, VectorLike
+from statclf.inputs.accepted import FrameLike, MatrixLike, VectorLike
 from statclf.inputs.frames import as_data
 from statclf.inputs.matrices import as_matrix
 from statclf.inputs.vectors import as_vector, check_lengths
 from statclf.internal import internal_dataclass
 from statclf.models.core.classes import Classes, has_counts, refuse_no_predictors, refuse_offset
+from statclf.models.prepared.preparation import Preparation, predictors_of
+from statclf.models.prepared.prepared_fit import keeps_gaps
 from statclf.packages.caret.methods import OUTCOME
-from statclf.packages.caret.preprocess import PreProcess, preProcess
-from statclf.rlang.tree import Name
+from statclf.packages.caret.preprocess import PreProcess, preparation_of, preProcess
 from statclf.rlang.values import Matrix, numbers
-
-
-def keeps_gaps(na_action: NaAction) -> bool:
-    return na_action in ("pass", "na.pass", "na_pass")
 
 
 def frame_of_formula(formula: str, data: FrameLike | None, options: dict[str, Any]) -> ModelFrame:
@@ -73,25 +70,19 @@ def frame_of_columns(x: MatrixLike, y: VectorLike, options: dict[str, Any]) -> M
     return replace(frame, design=replace(frame.design, layout=MatrixLayout(columns.columns)))
 
 
-def predictors_of(rows: ModelFrame) -> pd.DataFrame:
-    """The model matrix without its intercept. A row that lacks a factor has a gap in each of that factor's columns."""
-    design = rows.design
-    x = rows.matrix(intercept=False)
-    term_of_column = design.assign[design.terms.intercept :] - 1
-    for label, coding in design.codings.items():
-        if coding.is_factor and (is_missing := rows.variables[label] < 0).any():
-            terms = [place for place, product in enumerate(design.terms.products) if label in product]
-            x = x.mask(np.outer(is_missing, np.isin(term_of_column, terms)))
-    if design.has_formula:
-        return x
-    # The columns of a matrix keep their own names, which a formula may put in backticks.
-    return x.rename(
-        columns={label: each.name for label, each in design.terms.variables.items() if isinstance(each, Name)}
-    )
+def preparation_by(steps: PreProcess | None, x: pd.DataFrame) -> Preparation | None:
+    """What the steps do to the columns of `x` that they keep."""
+    if steps is None:
+        return None
+    kept = x.columns.drop(list(steps.method.get("remove", ())))
+    if kept.empty:
+        raise StatclfError("preProcess has removed every predictor, since none of them varied enough.")
+    return preparation_of(steps, kept)
 
 
 def prepared(x: pd.DataFrame, steps: PreProcess | None) -> pd.DataFrame:
-    return x if steps is None else steps.predict(x)
+    preparation = preparation_by(steps, x)
+    return x if preparation is None else preparation.applied_to(x)
 
 
 @internal_dataclass(eq=False)

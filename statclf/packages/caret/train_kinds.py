@@ -13,7 +13,6 @@ from statclf.rlang.kinds import (
     FRAME,
     NUMBERED_FRAME,
     UNKNOWN,
-    Inexact,
     Kind,
     Labels,
     constant_kind,
@@ -23,9 +22,10 @@ from statclf.rlang.records import PUBLIC, Trait, r_method
 from statclf.rlang.results import Given
 
 _TEXT = Kind("scalar", "text", True)
+# The difference is not in the digits alone: if another candidate is chosen, even the predicted classes may change.
 _SHORT_OF_OPTIMUM = {
-    "glmnet": Inexact("R's glmnet stops short of the optimum, so late digits differ."),
-    "multinom": Inexact("R's multinom stops short of the optimum, so its estimates differ, and its scores may."),
+    name: f"R's {name} stops short of the optimum, so late digits differ, and so may a close choice."
+    for name in ("glmnet", "multinom")
 }
 _OWN_PREDICTIONS = "R's finalModel of knn predicts probabilities by default, and statclf's classes."
 
@@ -42,7 +42,7 @@ def kind_of_train(given: Given) -> Kind:
     kind = result(
         "train",
         results=scores,
-        bestTune=replace(FRAME, labels=Labels.NUMBERS, may_be_tibble=False),
+        bestTune=replace(FRAME, labels=Labels.NUMBERS, may_be_tibble=False, values_differ=difference),
         finalModel=final,
         resample=Kind(values_differ=difference),
         pred=Kind(values_differ=difference),
@@ -71,7 +71,7 @@ def _kind_of_predictions(given: Given) -> Kind:
     difference = difference_of(given.first)
     if "type" not in given or given["type"].value == "raw":
         has_classes = given.first.entries.get("modelType", UNKNOWN).value == "Classification"
-        return FACTOR if has_classes else Kind("vector", values_differ=difference)
+        return replace(FACTOR if has_classes else Kind("vector"), values_differ=difference)
     return replace(FRAME if given["type"].value == "prob" else UNKNOWN, values_differ=difference)
 
 

@@ -142,3 +142,8 @@ def test_centred_integers_with_gaps_are_doubles_even_if_whole():
     frame = pd.DataFrame({"x": r.as_integer([1, np.nan, 3])})
     assert r.is_integer(frame.x)
     assert r.is_double(r.predict(r.preProcess(frame, "center"), frame).x)
+
+
+def test_mcnemars_test_is_undefined_where_two_classes_are_never_confused(capsys):
+    r.rprint(r.confusionMatrix(list("aabbcc"), list("ababcc")).overall)
+    assert capsys.readouterr().out.split()[-1] == "NaN"

@@ -173,3 +173,34 @@ def test_an_index_must_say_how_it_counts_and_cannot_serve_other_rows(gappy):
 def test_a_port_refuses_what_statclf_lacks_before_it_runs(statement, reason):
     (refusal,) = Port.of(f"library(caret); {statement}").refusals()
     assert reason in refusal.reason
+
+
+def test_a_glm_gives_an_even_chance_to_the_second_class_as_caret_does():
+    even = pd.DataFrame({"x": [0, 0, 1, 1] * 3, "y": pd.Categorical([0, 1] * 6)})
+    options = {"method": "glm", "trControl": r.trainControl("none")}
+    assert (r.train("y ~ x", even, **options).predict(even) == 1).all()
+    ported = r.train("y ~ x", even, like_r=True, **options)
+    assert ported.predict(even, type="prob")["1"].to_numpy() == pytest.approx(0.5)
+    with pytest.warns(StatclfWarning, match="probability of 0.5"):
+        assert (ported.predict(even) == 1).all()
+
+
+@pytest.mark.parametrize("like_r", [False, True])
+def test_a_column_with_no_values_is_never_filled(gappy, like_r):
+    gappy["a"] = np.nan
+    with pytest.raises(StatclfError, match='"a" has no values'):
+        r.preProcess(gappy, "medianImpute", like_r=like_r)
+    with pytest.raises(StatclfError, match='"a" has no values'):
+        r.train(gappy[["a", "b"]], gappy.y, method="lm", preProcess="medianImpute", like_r=like_r)
+
+
+@pytest.mark.parametrize("method, is_noted", [("multinom", True), ("lda", False)])
+@pytest.mark.parametrize("statement", ["fit$bestTune", "table(predict(fit, iris))"])
+def test_a_port_says_where_a_close_choice_may_differ(method, is_noted, statement):
+    script = f'library(caret)\nfit <- train(Species ~ ., iris, method = "{method}")\n{statement}'
+    assert ("a close choice" in Port.of(script).script()) == is_noted
+
+
+def test_the_columns_of_a_grid_may_start_with_a_dot(gappy):
+    fit = r.train("y ~ b", gappy, method="knn", tuneGrid=r.expand_grid(_k=[3]), trControl=THREE_FOLDS)
+    assert fit.bestTune["k"].item() == 3
