@@ -1,7 +1,8 @@
 """Bringing the contents of an older file up to the present format.
 
-Renaming something in the code needs no new format: see `stored/record.py`. One is needed when a file must hold
-something new, or holds something that has changed its meaning. Then add the step from the last format here.
+Renaming something in the code needs no new format: see `stored/record.py`. Nor does a new kind of record, which
+earlier versions refuse. One is needed when a record gains a field or changes its meaning. Then add the step from the
+last format here.
 """
 
 from collections.abc import Callable

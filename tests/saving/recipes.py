@@ -10,14 +10,18 @@ import numpy as np
 import pandas as pd
 
 import statclf as s
+from statclf.models.core.cutoffs import with_cutoff
+from statclf.r import train, trainControl
 
 FOLDER = Path(__file__).with_name("format-1")
 CARS = s.data("mtcars").assign(
     gears=lambda d: s.factor(d.gear, ordered=True), box=lambda d: np.where(d.am == 1, "manual", "automatic")
 )
+GAPPY = CARS.assign(hp=CARS.hp.mask(CARS.carb == 3), gears=CARS.gears.mask(CARS.carb > 4))
 X = CARS[["wt", "qsec", "drat"]]
 TEXTS = ["win cash now", "lunch at noon", "free cash", "see you at lunch"] * 3
 BAG = s.bag_of_words(TEXTS)
+FOUR_FOLDS = trainControl("cv", 4)
 FUNCTIONS = {"cube": lambda x: x**3}
 
 RECIPES = {
@@ -48,6 +52,11 @@ RECIPES = {
     "prcomp": lambda: s.prcomp(X, scale=True),
     "mvr": lambda: s.plsr("mpg ~ wt + box + poly(qsec, k)", CARS, ncomp=2, validation="CV", env={"k": 2}),
     "vocabulary": lambda: BAG,
+    "lm_imputed": lambda: s.lm("mpg ~ ns(impute(hp), 2) + impute(gears)", GAPPY),
+    "glm_cutoff": lambda: with_cutoff(s.glm("box ~ wt", s.binomial, CARS), 0.1),
+    "train": lambda: train(
+        "box ~ wt + hp", GAPPY, "lda", ["center", "scale", "medianImpute"], na_action="pass", trControl=FOUR_FOLDS
+    ),
 }
 
 
@@ -61,6 +70,12 @@ def predictions(name, model):
     if name == "vocabulary":
         return model.transform(TEXTS[:2]).matrix.toarray()
     new = BAG if name.endswith("words") else X if name in ("glmnet", "lda_matrix", "prcomp") else CARS
+    if name == "lm_imputed":
+        return np.asarray(s.predict(model, GAPPY))
+    if name == "glm_cutoff":
+        return np.asarray(s.predict(model, CARS, type="class") == "manual", dtype=float)
+    if name == "train":
+        return np.asarray(s.predict(model, GAPPY, type="prob", na_action="pass"))
     if name == "lm_part":
         return np.asarray(s.predict(model, {"CARS$wt": CARS.wt}))
     if name in ("lm", "lm_aliased", "glm", "glm_offset", "glm_firth", "glm_separated", "glm_nb"):

@@ -41,8 +41,7 @@ def in_one_spelling(node):
 
 def test_the_records_have_the_fields_of_the_released_files():
     released = {node["is"]: set(node) - {"is"} for path in FOLDER.glob("*.json") for node in records_in(model_in(path))}
-    of_train = {"train", "train_estimate", "preparation"}
-    assert set(RECORDS) - set(released) <= {"parenthesised", "subscript", "unary", "model_with_cutoff", *of_train}
+    assert set(RECORDS) - set(released) <= {"parenthesised", "subscript", "unary"}
     assert released == {name: set(RECORDS[name].fields) for name in released}
 
 
