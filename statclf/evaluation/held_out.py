@@ -167,7 +167,8 @@ def fold_scores(
     if not any(mask.any() for mask in is_scored):
         raise StatclfError(
             "No row can be predicted from the other folds, which lack its levels or leave its coefficients "
-            "undetermined. Fit a model with fewer columns, or use glmnet."
+            "undetermined. If the folds or groups follow a factor, such as the site or the subject, leave that factor "
+            "out of the formula. Otherwise fit a model with fewer columns, or use glmnet."
         )
     scores = {}
     for repeat, (split, predictions, mask) in enumerate(zip(splits, found, is_scored, strict=True), 1):

@@ -13,13 +13,18 @@ from statclf.internal import internal_dataclass
 
 
 def vector_or_column(values: Any, data: Any, name: str) -> Any:
-    """The argument `name` as it is, or if it is a string the column of that name. `data` is None if there is none."""
+    """The argument `name` as it is, or if it is a string the column of that name. `data` is None if there is none.
+
+    If no column has the name, the frame's index may have it, as after `set_index("patient")`.
+    """
     if not isinstance(values, str):
         return values
     if not (isinstance(data, pd.DataFrame | Mapping) or is_foreign_frame(data)):
         raise StatclfError(f"{name} is {values!r}, but there is no frame to take that column from. Give a vector.")
     names = column_names(data, "data")
     if values not in names:
+        if isinstance(data, pd.DataFrame) and data.index.names.count(values) == 1:
+            return pd.Series(data.index.get_level_values(values), data.index)
         raise StatclfError(f"{name} is {values!r}, which is not a column of the data.{suggestion(values, names)}")
     if names.count(values) > 1:
         raise StatclfError(f"{name} is {values!r}, but several columns of the data have that name. Give a vector.")

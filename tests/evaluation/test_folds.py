@@ -248,3 +248,19 @@ def test_unsound_folds_are_refused(folds, message, monkeypatch):
 def test_arguments_that_do_not_suit_the_fit_are_refused(call, message):
     with pytest.raises(StatclfError, match=message):
         call()
+
+
+@pytest.mark.parametrize("index", [["patient"], ["clinic", "patient"]])
+def test_the_name_of_the_index_serves_as_that_of_a_column(index):
+    indexed = lda("ill ~ x", VISITS.set_index(index))
+    np.testing.assert_array_equal(drawn(indexed, groups="patient"), drawn(CLASSIFIER, groups="patient"))
+
+
+def test_a_column_comes_before_an_index_of_its_name():
+    fit = lm("y ~ x", VISITS.rename_axis("patient"))
+    assert are_whole(drawn(fit, groups="patient"), VISITS.patient)
+
+
+def test_folds_that_follow_a_factor_of_the_model_are_refused_with_the_cure():
+    with pytest.raises(StatclfError, match="leave that factor out"):
+        cross_validate(lm("y ~ x + factor(patient)", VISITS), K=2, groups="patient")
