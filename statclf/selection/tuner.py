@@ -25,6 +25,7 @@ from statclf.models.core.cutoffs import with_cutoff
 from statclf.models.core.fit import Fit
 from statclf.models.core.interface import as_found_by, replay_of
 from statclf.numerics.blocks.threads import one_blas_thread
+from statclf.numerics.choice import first_best, first_within_one_error
 from statclf.progress import progress
 from statclf.selection.tuning_folds import FoldScheme
 
@@ -128,7 +129,7 @@ def _best_and_chosen(losses: np.ndarray, errors: np.ndarray, rule: str) -> tuple
     """The places of the first candidate with the least loss, and of the one that the rule takes."""
     if not np.isfinite(losses).any():
         raise StatclfError("No candidate has a finite score, so none can be chosen. Use another metric.")
-    best = int(np.isclose(losses, np.nanmin(losses), rtol=_ROUNDING, atol=0).argmax())
+    best = first_best(losses, _ROUNDING)
     if rule == "best":
         return best, best
     if not np.isfinite(errors[best]):
@@ -136,8 +137,7 @@ def _best_and_chosen(losses: np.ndarray, errors: np.ndarray, rule: str) -> tuple
             'rule="one_se" needs the standard error of the score, and these folds give only one score for this metric. '
             'Use several folds of more than one row, such as K=10, or rule="best".'
         )
-    limit = losses[best] + errors[best]
-    return best, int((losses <= limit + _ROUNDING * abs(limit)).argmax())
+    return best, first_within_one_error(losses, errors, best, _ROUNDING)
 
 
 @internal_dataclass(eq=False)

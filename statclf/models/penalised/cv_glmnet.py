@@ -37,6 +37,7 @@ from statclf.models.penalised.glmnet_inputs import PathInputs, check_response, r
 from statclf.models.penalised.glmnet_measures import mean_and_standard_error
 from statclf.models.penalised.layouts import Lambdas
 from statclf.numerics.blocks.threads import one_blas_thread
+from statclf.numerics.choice import first_best, first_within_one_error
 from statclf.numerics.folds import grouped_folds, random_folds
 from statclf.numerics.glm.families import Family
 from statclf.progress import progress
@@ -45,6 +46,7 @@ from statclf.rlang.records import Trait, r_function
 from statclf.rlang.results import Given
 from statclf.rlang.state import within_fold
 
+_ROUNDING = 1e-12  # Equal counts of mistakes must tie, although their means may differ relatively by this much.
 _NEIGHBOUR = Inexact("R's glmnet stops short of the optimum, so on a flat curve it may choose a neighbouring lambda.")
 
 
@@ -190,7 +192,9 @@ def _cross_validate(
     cvm[np.isnan(cvm)] = np.inf
 
     losses = -cvm if measure == "auc" else cvm
-    best, within_1se = _best_positions(losses, cvsd, like_r)
+    best = first_best(losses, _ROUNDING)
+    # R lets rounding decide for a loss that is exactly one standard error above the least.
+    within_1se = first_within_one_error(losses, cvsd, best, 0 if like_r else _ROUNDING)
     named_lambdas = {"lambda.1se": float(lambdas[within_1se]), "lambda.min": float(lambdas[best])}
     held_out = None
     if keep:
@@ -224,19 +228,6 @@ def _predict_fold(
         raise StatclfError(f"In the training set of fold {label}: {error}") from None
     test = cases.take(np.flatnonzero(fold))
     return path.linear_predictors(test.x, test.offset, lambdas)
-
-
-def _best_positions(losses: np.ndarray, standard_errors: np.ndarray, like_r: bool) -> tuple[int, int]:
-    """The first position with the least loss, and the first whose loss is within one standard error of that.
-
-    Equal counts of mistakes must tie, although their means may differ by rounding, so both comparisons have a little
-    slack. R lets that rounding decide for a loss that is exactly one standard error above the least.
-    """
-    least_with_slack = losses.min() + 1e-12 * abs(losses.min())
-    best = int(np.argmax(losses <= least_with_slack))
-    least = losses[best] if like_r else least_with_slack
-    within_1se = int(np.argmax(losses <= least + standard_errors[best]))
-    return best, within_1se
 
 
 # Reading the arguments that `glmnet` lacks.

@@ -8,6 +8,7 @@ import pandas as pd
 from statclf.base.merging import merge
 from statclf.base.row_labels import automatic_labels
 from statclf.errors import StatclfError, warn
+from statclf.numerics.choice import first_best, first_within_one_error
 from statclf.packages.caret.control import TrainControl
 from statclf.packages.caret.methods import Method
 from statclf.packages.caret.resampling import Resampling
@@ -170,16 +171,16 @@ def _chosen_row(
 ) -> int:
     """The label of the simplest candidate that is the best, or for "oneSE" within one standard error of it."""
     ordered = method.simplest_first(results)
-    gains = ordered[metric] if maximize else -ordered[metric]
-    if gains.isna().all():
+    losses = (-ordered[metric] if maximize else ordered[metric]).to_numpy()
+    if np.isnan(losses).all():
         raise StatclfError(f"No resample gives a value of {metric}. Use fewer folds, or another metric.")
-    best = gains.idxmax()
+    best = first_best(losses, slack=0)  # caret allows nothing for rounding.
     if rule == "best" or len(results) == 1:
-        return best
-    if f"{metric}SD" not in results or np.isnan(results.at[best, f"{metric}SD"]):
+        return ordered.index[best]
+    if f"{metric}SD" not in ordered or np.isnan(ordered[f"{metric}SD"].iloc[best]):
         raise StatclfError('selectionFunction="oneSE" needs the scores of several resamples. Use method="cv".')
-    error = results.at[best, f"{metric}SD"] / np.sqrt(resample_count)
-    return (gains >= gains[best] - error).idxmax()
+    errors = ordered[f"{metric}SD"].to_numpy() / np.sqrt(resample_count)
+    return ordered.index[first_within_one_error(losses, errors, best, slack=0)]
 
 
 def of_chosen(table: pd.DataFrame, best: pd.DataFrame, like_r: bool) -> pd.DataFrame:
