@@ -13,7 +13,7 @@ from statclf.base.tables import check_table_size, in_memory
 from statclf.errors import StatclfError, one_of, quoted, warn
 from statclf.evaluation.class_counts import ClassCounts, ratio
 from statclf.evaluation.design_effects import corrected_chi_squared, effective_rows
-from statclf.evaluation.pooled import KnowsTruth, grouping_of, pooled_classes
+from statclf.evaluation.pooled import KnowsTruth, pooled_classes, scored_groups
 from statclf.evaluation.scores import level_position, marks_an_event, paired
 from statclf.inputs.accepted import MatrixLike, PerLabel, Scalar, VectorLike
 from statclf.inputs.factors import as_class_vector, labels_of
@@ -152,7 +152,7 @@ def confusionMatrix(
         pooled = pooled_classes(data, "confusionMatrix", reference=reference)
         counts, _ = counted_classes(pooled.predicted, pooled.truth)
         positive = pooled.positive if positive is None else positive
-        if grouping := grouping_of(data, "confusionMatrix"):
+        if grouping := scored_groups(data, "confusionMatrix"):
             predicted, truth = (each.array.codes[pooled.is_scored] for each in (pooled.predicted, pooled.truth))
             grouped = _GroupedRows(predicted.astype(int), truth.astype(int), grouping.groups)
             note = grouping.note

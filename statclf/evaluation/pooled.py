@@ -27,7 +27,7 @@ class Pooled:
     subjects: np.ndarray | None  # the number of each row's group, if the folds kept groups whole
     positions: np.ndarray  # of the rows in the fit's data
     size: int  # of that data
-    leaves_one_out: bool  # whether each fold holds out one row, or one group, and some fold then has a single class
+    leaves_one_out: bool  # whether each fold holds out one row, or one subject, and some fold then has a single class
 
     @property
     def is_scored(self) -> np.ndarray:
@@ -44,9 +44,10 @@ class Pooled:
         """Refuse a curve that would compare rows whose models differ by having lost those very rows."""
         if self.leaves_one_out:
             raise StatclfError(
-                f"{verb} cannot pool the predictions of leave-one-out. To hold out a row or a group lowers the "
-                "probability of its own class, so that even a model with no predictors seems worse than chance. "
-                "Cross-validate with larger folds, such as those of K=10 with stratify=True."
+                f"{verb} cannot pool the predictions of leave-one-out, or of other folds that part the classes. To "
+                "hold out rows of one class lowers the probability of that class, so that even a model with no "
+                "predictors seems worse than chance. Cross-validate with larger folds, such as those of K=10 with "
+                "stratify=True, and give any subjects as groups."
             )
 
     def class_probabilities(self, verb: str) -> pd.DataFrame:
@@ -79,14 +80,14 @@ def pooled_classes(result: KnowsTruth, verb: str, **left_out: object) -> Pooled:
     return pooled
 
 
-class Grouping(NamedTuple):
+class ScoredGroups(NamedTuple):
     """The group of each scored prediction, and the remark by which a printout says that it allows for them."""
 
     groups: np.ndarray
     note: str
 
 
-def grouping_of(given: object, verb: str) -> Grouping | None:
+def scored_groups(given: object, verb: str) -> ScoredGroups | None:
     """The groups of a result's scored predictions. None if they are independent, or if `given` is no result."""
     if not isinstance(given, KnowsTruth):
         return None
@@ -98,7 +99,7 @@ def grouping_of(given: object, verb: str) -> Grouping | None:
     note = f"Intervals and tests take only the {units} to be independent."
     if pooled.repeats > 1:
         note = f"The counts add up {pooled.repeats:,} repeats. {note}"
-    return Grouping(groups, note)
+    return ScoredGroups(groups, note)
 
 
 def probabilities_to_score(first: Any, verb: str, positive: Scalar, **second: Any) -> tuple[Any, Any, Scalar]:

@@ -13,7 +13,7 @@ from statclf.arguments import public_function
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, quoted
 from statclf.evaluation.design_effects import corrected_chi_squared, effective_rows
-from statclf.evaluation.pooled import KnowsTruth, grouping_of, probabilities_to_score
+from statclf.evaluation.pooled import KnowsTruth, probabilities_to_score, scored_groups
 from statclf.evaluation.scores import level_position
 from statclf.evaluation.swapped import naming_a_swap
 from statclf.inference.test_result import p_value_text
@@ -314,7 +314,7 @@ def calibration(
     statistic = float(parts.sum())
     df: float = len(sizes) - 2 * as_flag(in_sample, "in_sample")
     effective_sizes = sizes
-    grouping = grouping_of(truth, "calibration")
+    grouping = scored_groups(truth, "calibration")
     if grouping is not None:
         groups = grouping.groups
         statistic, df = corrected_chi_squared(statistic, df, is_positive - probabilities, bin_of_row, groups)

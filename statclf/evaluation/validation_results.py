@@ -29,6 +29,8 @@ from statclf.numerics.glm.links import EPSILON
 from statclf.printing.numbers import format_numbers, report_digits
 from statclf.printing.vectors import named_vector_text
 
+_MOSTLY = 0.75  # Random folds seldom have a single class so often, even if each has only two rows.
+
 
 @internal_dataclass(eq=False)
 class Source:
@@ -120,16 +122,21 @@ class CrossValidation(Record, KnowsTruth):
 
 
 def _leaves_one_out(split: Split, truth: pd.Series) -> bool:
-    """Whether each fold holds out just one row or one group, trains on all the others, and may have only one class.
+    """Whether each fold holds out just one row or one subject, trains on all the others, and may have only one class.
 
     A few large groups that all have both classes, such as hospitals, are as good as any other folds.
     """
-    units = np.arange(len(truth)) if split.groups is None else split.groups
-    rows = split.is_held_out
-    if split.own_training or len(np.unique(units[rows])) > len(split):
+    if split.own_training:
         return False
-    classes_by_fold = pd.Series(truth.array.codes[rows]).groupby(split.codes[rows]).nunique()
-    return bool((classes_by_fold == 1).any())
+    rows = split.is_held_out
+    classes = pd.Series(truth.array.codes[rows]).groupby(split.codes[rows])
+    has_one_class = classes.nunique() == 1
+    units = np.arange(len(truth)) if split.groups is None else split.groups
+    if len(np.unique(units[rows])) == len(split):
+        return bool(has_one_class.any())
+    # Subjects that were given as `folds`, and not as `groups`, do the same harm where they part the classes. A rare
+    # class also leaves most folds with one class, but that is the same class in them all.
+    return bool(has_one_class.mean() >= _MOSTLY and classes.first()[has_one_class].nunique() > 1)
 
 
 def _floor_text(count: int) -> str:

@@ -159,6 +159,14 @@ def test_single_rows_that_are_predicted_from_the_past_have_a_curve():
     assert auc(result) == auc(result.truth[-8:].to_numpy(), result.probabilities["yes"][-8:].to_numpy())
 
 
+def test_subjects_as_folds_have_no_curve_if_they_part_the_classes_but_a_rare_class_has_one():
+    subject = np.repeat(np.arange(10), 3)
+    frame = pd.DataFrame({"subject": subject, "y": subject % 2, "rare": np.isin(np.arange(30), [0, 3])})
+    with pytest.raises(StatclfError, match="part the classes"):
+        auc(cross_validate(glm("y ~ 1", binomial, frame), folds="subject"))
+    assert len(roc(cross_validate(glm("rare ~ 1", binomial, frame), folds="subject")).cases) == 2
+
+
 @pytest.mark.parametrize(
     ("call", "message"),
     [
