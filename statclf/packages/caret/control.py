@@ -146,10 +146,11 @@ def trainControl(
         raise StatclfError("indexOut needs an index with as many resamples.")
     as_flag(allowParallel, "allowParallel")
     like_r = as_flag(like_r, "like_r")
+    repeats = 1 if repeats is None else repeats
     return TrainControl(
         method=method,
         number=as_count(number, "number", 2 if method.endswith("cv") and index is None else 1),
-        repeats=as_count(1 if repeats is None else repeats, "repeats") if method == "repeatedcv" else np.nan,
+        repeats=as_count(repeats, "repeats") if method == "repeatedcv" else np.nan,
         p=as_number(p, "p", 0, 1),
         verboseIter=as_flag(verboseIter, "verboseIter"),
         returnResamp=one_of(returnResamp, "returnResamp", _HOW_MUCH),

@@ -33,7 +33,8 @@ _OWN_PREDICTIONS = "R's finalModel of knn predicts probabilities by default, and
 def kind_of_train(given: Given) -> Kind:
     name = given["method"].text or ""
     model = PUBLIC.get(METHODS[name].model.__name__) if name in METHODS else None  # None for knn_model too
-    final = model.kind(Given()) if model else result("knn3" if name == "knn" else "")
+    plain_name = "knn3" if name == "knn" else ""
+    final = model.kind(Given()) if model else result(plain_name)
     difference = _SHORT_OF_OPTIMUM.get(name, "")
     if name == "glmnet":
         final = replace(final, printout_differs="R prints the code of glmnet in the place of its call.")
