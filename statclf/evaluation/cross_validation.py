@@ -17,11 +17,12 @@ import numpy as np
 
 from statclf.arguments import public_function
 from statclf.errors import StatclfError, listing
-from statclf.evaluation.folds import DEFAULT_FOLDS, folds_by_default, make_folds
+from statclf.evaluation.folds import DEFAULT_FOLDS, make_folds
 from statclf.evaluation.given_folds import GivenFolds
 from statclf.evaluation.metrics import Metric, as_metrics, is_better_high
 from statclf.evaluation.refits import Refits
 from statclf.evaluation.repeated_warnings import RepeatedWarnings
+from statclf.evaluation.search_folds import folds_by_default
 from statclf.evaluation.validation_results import Comparison, CrossValidation, validation_result
 from statclf.inputs.accepted import Scalar, VectorLike
 from statclf.inputs.vectors import as_number

@@ -5,7 +5,7 @@ split, and has their responses in `truth`. To *stratify* is to spread each set o
 class) evenly over the folds, whereas the rows of a *group* all stay in one fold.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from enum import Enum
 from typing import Any
@@ -23,21 +23,26 @@ from statclf.numerics.folds import grouped_folds, random_folds
 from statclf.rlang.state import within_fold
 from statclf.rownumbers import RowNumbers
 
-DEFAULT_FOLDS = 10
+
+class DefaultCount(int):
+    """The default of `K`, which its class tells from the same number given by the user."""
+
+
+DEFAULT_FOLDS: int = DefaultCount(10)
 # The key in the `attrs` of a result's `folds` which says that those labels do not tell what each fold trained on.
 OWN_TRAINING = "statclf_own_training_rows"
 # Where groups must stay whole, the numbers to stratify by are cut into at most this many ranges.
 _MOST_RANGES = 10
 
 
-class _Groups(Enum):
+class Groups(Enum):
     """As the argument `groups`, this gives a splitter the groups that the fit itself knows of."""
 
     OF_THE_FIT = "of the fit"
 
 
 @internal_dataclass(eq=False)
-class _OwnSplits:
+class OwnSplits:
     """As the argument `folds`, this stands for the K folds that the user gave to the search which chose the fit."""
 
     splits: list[Split]
@@ -54,13 +59,13 @@ def make_folds(
         raise StatclfError("K is a number of folds. Give a splitter or (train, test) pairs as folds=.")
     if len(refits) < 2:
         raise StatclfError("Cross-validation needs a fit to at least 2 rows.")
-    if (folds is not None or isinstance(K, str)) and (_is_stratified(stratify) or repeats > 1):
+    if (folds is not None or isinstance(K, str)) and (is_stratified(stratify) or repeats > 1):
         source = 'K="loo" has' if folds is None else "folds gives"
         raise StatclfError(
             f"{source} fixed folds, so stratify and repeats do not apply. Leave them out, or give a number of folds as "
             f"K in place of {'that' if folds is None else 'folds'}."
         )
-    if groups is _Groups.OF_THE_FIT:
+    if groups is Groups.OF_THE_FIT:
         groups = refits.groups
     # The user's own folds are taken as they are, whatever groups the fit knows of.
     group_of_row = None if groups is None and folds is not None else groups_of(refits, groups)
@@ -75,40 +80,7 @@ def make_folds(
     return [replace(split, groups=group_of_row) for split in splits]
 
 
-def folds_by_default(
-    searched: Iterable[Refits], K: float | str, stratify: Any, repeats: float, folds: Any, groups: Any
-) -> tuple[Any, Any]:
-    """The arguments `folds` and `groups`. If the user has asked for no kind of folds, those given to a search serve.
-
-    The user's own folds may keep subjects whole, or follow the order of time. So a model that was chosen on them must
-    not by default be scored on random folds.
-    """
-    if folds is not None or groups is not None or K != DEFAULT_FOLDS or _is_stratified(stratify) or repeats != 1:
-        return folds, groups
-    for refits in searched:
-        own = None if refits.search is None else refits.search.own_folds
-        if is_splitter(own) or isinstance(own, _OwnSplits):
-            return own, refits.groups
-        if own is not None:
-            raise StatclfError(
-                "This model was chosen on (train, test) pairs, so random folds might train on the future. Give folds= "
-                "the pairs to score it on, whose training rows must hold some of those pairs; or choose it with a "
-                "splitter, such as TimeSeriesSplit."
-            )
-    return None, None
-
-
-def folds_to_remember(splits: list[Split], folds: Any) -> object:
-    """What a search with these splits keeps for `folds_by_default`. Folds that were drawn need nothing."""
-    if folds is None:
-        return None
-    if not all(split.is_k_fold for split in splits):
-        return folds if is_splitter(folds) else "pairs"
-    # The labels become numbers, since a pickle must not hold a column that the model lacks.
-    return _OwnSplits([Split.of_labels(split.codes.astype(int) + 1) for split in splits])
-
-
-def _is_stratified(stratify: Any) -> bool:
+def is_stratified(stratify: Any) -> bool:
     return stratify is not None and not (np.isscalar(stratify) and stratify in (False, 0))
 
 
@@ -136,13 +108,13 @@ def _drawn_splits(
         return [Split.of_labels((np.arange(n) if groups is None else groups) + 1)]
     if groups is None:
         count = as_count(K, f"K, for a fit to {n} rows,", 2, n)
-        strata = _strata_of_rows(stratify, refits, count) if _is_stratified(stratify) else None
+        strata = _strata_of_rows(stratify, refits, count) if is_stratified(stratify) else None
         return [Split.of_labels(random_folds(n, count, strata) + 1) for _ in range(repeats)]
     group_count = int(groups.max()) + 1
     if within_fold.get():
         K = min(K, group_count)  # A search that is done again in a fold has fewer groups than its K was chosen for.
     count = as_count(K, f"K, for {group_count} groups,", 2, group_count)
-    strata = _strata_of_groups(stratify, refits, group_count // count) if _is_stratified(stratify) else None
+    strata = _strata_of_groups(stratify, refits, group_count // count) if is_stratified(stratify) else None
     return [Split.of_labels(grouped_folds(groups, count, strata) + 1) for _ in range(repeats)]
 
 
@@ -184,7 +156,7 @@ def _strata_of_groups(stratify: Any, refits: Refits, groups_per_fold: int) -> np
 
 def _given_splits(folds: Any, refits: Refits, K: float | str, groups: Any) -> list[Split]:
     """Read the user's own folds, which must agree with `K` if that was given too."""
-    if isinstance(folds, _OwnSplits):
+    if isinstance(folds, OwnSplits):
         if len(folds.splits[0].codes) != len(refits):
             raise StatclfError("This model has other rows than the folds on which it was chosen. Give folds= again.")
         return folds.splits
@@ -238,37 +210,3 @@ def _refuse_parted_groups(splits: list[Split], groups: np.ndarray, refits: Refit
                     "To keep the groups whole, give K in place of folds, or a splitter such as GroupKFold. If each "
                     "group's rows are meant to predict one another, leave groups out."
                 )
-
-
-# The folds of a search that is done again
-
-
-def folds_for_other_rows(splits: list[Split], stratify: Any, folds: Any) -> dict[str, Any]:
-    """The arguments by which a search that used these splits makes like folds of other rows, such as a fold's.
-
-    A splitter or a column's name serves any rows. A vector suits no others, so as many folds are drawn in place of
-    given labels, and the response stands in for given strata. The groups must come with the fit (`with_groups_of`).
-    """
-    if is_splitter(folds):
-        return {"folds": folds} if splits[0].groups is None else {"folds": folds, "groups": _Groups.OF_THE_FIT}
-    if not all(split.is_k_fold for split in splits):
-        return {"folds": _PairsOfOtherRows()}
-    if splits[0].is_leave_one_out:
-        return {"K": "loo"}
-    strata = stratify if isinstance(stratify, str) else _is_stratified(stratify)
-    return {"K": len(splits[0]), "stratify": strata, "repeats": len(splits)}
-
-
-def with_groups_of(splits: list[Split], refits: Refits) -> Refits:
-    """The same rows, knowing the groups that these splits keep whole, if there are any."""
-    return refits if splits[0].groups is None else refits.with_groups(splits[0].groups)
-
-
-class _PairsOfOtherRows(Iterator[object]):
-    """Stands for pairs that a search cannot use again. Random folds in their place might train on the future."""
-
-    def __next__(self) -> object:
-        raise StatclfError(
-            "This fit was chosen on (train, test) pairs, which are positions in the whole data, so the choice cannot "
-            "be made again on part of it. Choose with a splitter as folds, such as TimeSeriesSplit."
-        )

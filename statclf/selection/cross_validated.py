@@ -13,18 +13,12 @@ import pandas as pd
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, UnsupportedError, listing, one_of, warn
 from statclf.evaluation.cross_validation import MetricLike
-from statclf.evaluation.folds import (
-    DEFAULT_FOLDS,
-    folds_by_default,
-    folds_for_other_rows,
-    folds_to_remember,
-    make_folds,
-    with_groups_of,
-)
+from statclf.evaluation.folds import DEFAULT_FOLDS, make_folds
 from statclf.evaluation.given_folds import GivenFolds
 from statclf.evaluation.metrics import Metric, as_metrics, is_better_high
 from statclf.evaluation.refits import Refits
 from statclf.evaluation.repeated_warnings import RepeatedWarnings
+from statclf.evaluation.search_folds import folds_by_default, folds_for_other_rows, folds_to_remember, with_groups_of
 from statclf.evaluation.splits import Split
 from statclf.evaluation.validation_results import fold_labels, left_out_count, scheme_text, score_table
 from statclf.formulas.formula import Formula

@@ -14,8 +14,9 @@ from statclf.arguments import public_function
 from statclf.base.flags import as_flag
 from statclf.errors import StatclfError, one_of
 from statclf.evaluation.cross_validation import MetricLike, Selection
-from statclf.evaluation.folds import DEFAULT_FOLDS, folds_by_default, folds_to_remember, make_folds
+from statclf.evaluation.folds import DEFAULT_FOLDS, make_folds
 from statclf.evaluation.given_folds import GivenFolds
+from statclf.evaluation.search_folds import folds_by_default, folds_to_remember
 from statclf.evaluation.validation_results import fold_labels, left_out_count, scheme_text
 from statclf.inputs.accepted import MaybeNone, Scalar, VectorLike
 from statclf.internal import frozen_dataclass

@@ -108,6 +108,12 @@ def test_given_folds_are_the_outer_folds_too_since_they_may_be_sites(form):
     assert cross_validate(selected).folds.tolist() == np.repeat([1, 2, 3], 16).tolist()
 
 
+def test_a_given_number_of_folds_is_obeyed_even_if_it_is_the_default():
+    tuned = tune(lm("mpg ~ wt", CARS), formula=["mpg ~ wt"], folds=INNER)
+    assert len(cross_validate(tuned).scores) == 3
+    assert len(cross_validate(tuned, K=10).scores) == 10
+
+
 def test_select_features_takes_a_tuned_result_for_its_fit():
     tuned = tune(knn_model("mpg ~ wt + drat", CARS), k=[2, 5], folds=OUTER)
     assert select_features(tuned).path.equals(select_features(tuned.fit, folds=OUTER).path)
