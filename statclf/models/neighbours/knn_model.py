@@ -198,7 +198,7 @@ def knn_model(
     model matrix as it is, or with `scale=True` after each column is standardised by the training rows. Ties are handled
     as by `knn`.
 
-    R: none; nearest are `caret::knn3` and `caret::knnreg`.
+    R: none; `knn3` and `knnreg` are caret's forms of it.
 
     >>> fit = knn_model("mpg ~ scale(wt) + scale(hp)", data("mtcars"), k=3)
     >>> rprint(predict(fit, {"wt": [2, 4], "hp": [70, 200]}))

@@ -55,13 +55,9 @@ def downSample(x: MatrixLike, y: VectorLike, list: bool = False, yname: str = "C
     [666, 3]
     """
     frame, classes = _checked(x, y)
-    members = rows_by_stratum(classes)
-    if len(members) < len(classes.categories):
-        empty = labels_of(classes.categories.difference(classes.remove_unused_categories().categories))
+    if empty := labels_of(classes.categories.difference(classes.remove_unused_categories().categories)):
         raise StatclfError(f"y has no row of the class {quoted(empty)}, so no row would be left. Pass droplevels(y).")
-    size = min(map(len, members))
-    drawn = [rows[sample_positions(len(rows), size)] for rows in members]
-    return _balanced(frame, classes, np.concatenate(drawn), as_flag(list, "list"), yname)
+    return _balanced(frame, classes, _thinned(classes), as_flag(list, "list"), yname)
 
 
 @overload
@@ -79,11 +75,26 @@ def upSample(x: MatrixLike, y: VectorLike, list: bool = False, yname: str = "Cla
     [19334, 3]
     """
     frame, classes = _checked(x, y)
+    return _balanced(frame, classes, _padded(classes, frame.shape[1] + 1), as_flag(list, "list"), yname)
+
+
+def balanced_rows(sampling: str, classes: pd.Categorical, width: int) -> np.ndarray:
+    """The positions that the `sampling` of `trainControl` draws, "down" or "up", from a table of `width` columns."""
+    return _thinned(classes) if sampling == "down" else _padded(classes, width)
+
+
+def _thinned(classes: pd.Categorical) -> np.ndarray:
+    members = rows_by_stratum(classes)
+    size = min(map(len, members))
+    return np.concatenate([rows[sample_positions(len(rows), size)] for rows in members])
+
+
+def _padded(classes: pd.Categorical, width: int) -> np.ndarray:
     members = rows_by_stratum(classes)
     size = max(map(len, members))
-    check_size(size * len(members), frame.shape[1] + 1)
+    check_size(size * len(members), width)
     drawn = [np.append(rows, rows[sample_positions(len(rows), size - len(rows), replace=True)]) for rows in members]
-    return _balanced(frame, classes, np.concatenate(drawn), as_flag(list, "list"), yname)
+    return np.concatenate(drawn)
 
 
 def _checked(x: MatrixLike, y: VectorLike) -> tuple[pd.DataFrame, pd.Categorical]:

@@ -1,5 +1,6 @@
 """From the scores of each candidate in each resample to caret's tables, and to the choice of one candidate."""
 
+import itertools
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from statclf.packages.caret.methods import Method
 from statclf.packages.caret.resampling import Resampling
 from statclf.packages.caret.scoring import HeldOut, prediction_frame, scores_of
 from statclf.packages.caret.train_data import TrainData
+from statclf.printing.cells import label_texts
 from statclf.printing.numbers import UNDEFINED
 from statclf.progress import print_trace
 from statclf.random import sample_positions, uniforms
@@ -77,9 +79,23 @@ def _saved_predictions(work: Resampling, found: list[HeldOut], best: pd.DataFram
     table = pd.concat(map(numbered_rows, (predictions, candidates)), axis=1)
     if is_pooled:
         table = numbered_rows(table.sort_values("rowIndex", kind="stable"))
+        if work.data.like_r and not work.method.shares_fits_in_r and len(table) == len(work.x) * len(work.grid):
+            table = table.set_axis(_r_row_names(work.x.index, len(work.grid)))
     else:
         table["Resample"] = np.repeat([each.resample for each in found], sizes)
     return of_chosen(table, best, work.data.like_r) if control.savePredictions == "final" else table
+
+
+def _r_row_names(labels: pd.Index, count: int) -> pd.Index:
+    """R's names for `count` predictions of each left-out row. It tells repeated names apart by appending 1, 2…"""
+    if count == 1:
+        return labels
+    names = [f"{label}{number or ''}" for label in label_texts(labels) for number in range(count)]
+    taken = set(names)
+    for place in np.flatnonzero(pd.Index(names).duplicated()):
+        names[place] = next(name for number in itertools.count(1) if (name := f"{names[place]}{number}") not in taken)
+        taken.add(names[place])
+    return pd.Index(names)
 
 
 def _confusions(found: list[HeldOut], data: TrainData) -> np.ndarray | None:

@@ -2,14 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import repeat
 
 import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError, one_of
 from statclf.inputs.accepted import VectorLike
+from statclf.inputs.caller import caller_name
 from statclf.inputs.results import GivesDataFrames, ListInR, in_r
 from statclf.internal import frozen_dataclass
+from statclf.models.core.call import shown_as
 from statclf.models.core.interface import level_of
 from statclf.models.core.record import Record
 from statclf.packages.caret.choosing import numbered_rows, of_chosen
@@ -17,9 +20,11 @@ from statclf.packages.caret.partitions import numbered
 from statclf.packages.caret.train_fit import Train, TrainEstimate
 from statclf.packages.caret.train_kinds import difference_of
 from statclf.printing.matrices import marked_as_matrix, matrix_text
+from statclf.rlang.deparser import deparse
 from statclf.rlang.kinds import NUMBERED_FRAME, Kind, gravest, result
 from statclf.rlang.records import r_function, r_method
 from statclf.rlang.results import Given
+from statclf.rlang.tree import Arguments, Expression, Invocation, Verbatim
 
 _STATISTICS = {"Min.": "min", "1st Qu.": "25%", "Median": "50%", "Mean": "mean", "3rd Qu.": "75%", "Max.": "max"}
 
@@ -31,10 +36,11 @@ class Compared(GivesDataFrames, Record):
     values: pd.DataFrame
     models: np.ndarray
     metrics: np.ndarray
+    _call: Invocation
 
-    def _heading(self, function: str) -> str:
+    def _heading(self) -> str:
         models = ", ".join(self.models)
-        return f"\nCall:\n{function}(list({models}))\n\nModels: {models} \nNumber of resamples: {len(self.values)} \n"
+        return f"\nCall:\n{deparse(self._call, 60)}\n\nModels: {models} \nNumber of resamples: {len(self.values)} \n"
 
 
 @frozen_dataclass
@@ -43,13 +49,19 @@ class Resamples(Compared):
 
     def __repr__(self) -> str:
         metrics = f"Performance metrics: {', '.join(self.metrics)} "
-        return f"{self._heading('resamples')}{metrics}\nTime estimates for: everything, final model fit "
+        return f"{self._heading()}{metrics}\nTime estimates for: everything, final model fit "
 
     def summary(self, metric: str | VectorLike | None = None) -> "ResamplesSummary":
         """The quartiles and the mean of each model's scores, for every metric or for those named."""
         wanted = self.metrics if metric is None else np.atleast_1d(np.asarray(metric, dtype=object))
         metrics = [one_of(name, "metric", list(self.metrics)) for name in wanted]
+        [(_, fits)] = self._call.arguments
+        name = caller_name(self)
+        shown: Arguments = (("object", Verbatim(name) if name else Invocation("resamples", ((None, fits),))),)
+        if metric is not None:
+            shown += (("metric", shown_as("metric", metric)),)
         return ResamplesSummary(
+            _call=Invocation("summary.resamples", shown),
             values=self.values,
             models=self.models,
             metrics=np.array(metrics, dtype=object),
@@ -70,7 +82,7 @@ class ResamplesSummary(Compared):
 
     def __repr__(self) -> str:
         tables = (f"\n{metric} \n{matrix_text(table)}\n" for metric, table in self.statistics.items())
-        return self._heading("summary.resamples") + "".join(tables)
+        return self._heading() + "".join(tables)
 
 
 @in_r.register
@@ -116,10 +128,19 @@ def resamples(x: Mapping[str, Train] | Sequence[Train]) -> Resamples:
         raise StatclfError("The fits have no metric in common. Give them the same summaryFunction.")
     values = pd.concat([table[metrics].add_prefix(f"{name}~") for name, table in tables.items()], axis=1)
     return Resamples(
+        _call=Invocation("resamples.default", (("x", _shown_fits(x)),)),
         values=numbered_rows(values.reset_index()),
         models=np.array(list(tables), dtype=object),
         metrics=np.array(metrics, dtype=object),
     )
+
+
+def _shown_fits(fits: Mapping[str, Train] | Sequence[Train]) -> Expression:
+    """For the "Call:" line: the user's name for the list, or else for each fit in it."""
+    if name := caller_name(fits):
+        return Verbatim(name)
+    entries = [(str(key), fit) for key, fit in fits.items()] if isinstance(fits, Mapping) else zip(repeat(None), fits)
+    return Invocation("list", tuple((key, Verbatim(caller_name(fit) or "<fit>")) for key, fit in entries))
 
 
 def _scores_by_resample(fit: Train, name: str) -> pd.DataFrame:

@@ -48,6 +48,7 @@ SCHEMES = {
     "none": "",
 }
 SELECTION_RULES = ("best", "oneSE")
+SAMPLINGS = ("down", "up")
 _HOW_MUCH = ("all", "final", "none")
 
 
@@ -65,6 +66,7 @@ class TrainControl(Record):
     classProbs: bool
     summaryFunction: SummaryFunction
     selectionFunction: str
+    sampling: str | None
     index: Samples | None
     indexOut: Samples | None
 
@@ -96,7 +98,7 @@ def _like_r_if_indexed(given: Given) -> dict[str, bool]:
     formals="method number repeats p search initialWindow horizon fixedWindow skip verboseIter returnData "
     "returnResamp savePredictions classProbs summaryFunction selectionFunction preProcOptions sampling index indexOut "
     "indexFinal timingSamps predictionBounds seeds adaptive trim allowParallel",
-    dropped="search=grid returnData=True sampling=None trim",
+    dropped="search=grid returnData=True trim",
     calls={"summaryFunction": None},
     r_defaults=_like_r_if_indexed,
 )
@@ -112,6 +114,7 @@ def trainControl(
     classProbs: bool = False,
     summaryFunction: SummaryFunction = defaultSummary,
     selectionFunction: str = "best",
+    sampling: str | None = None,
     index: RowLists | None = None,
     indexOut: RowLists | None = None,
     allowParallel: bool = True,
@@ -127,6 +130,8 @@ def trainControl(
     also has a column for each class. `selectionFunction="oneSE"` takes the simplest candidate within one standard error
     of the best. `savePredictions` and `returnResamp` keep the predictions and scores of "all" candidates, of the
     "final" one, or "none". `verboseIter` prints each fit. The resamples run in one process, whatever `allowParallel`.
+
+    `sampling` is "down" or "up", to balance the classes of each fit's training rows as `downSample` or `upSample` does.
 
     With `like_r`, plain numbers in `index` and `indexOut` are rows counted from 1.
 
@@ -158,6 +163,7 @@ def trainControl(
         classProbs=as_flag(classProbs, "classProbs"),
         summaryFunction=summaryFunction,
         selectionFunction=one_of(selectionFunction, "selectionFunction", SELECTION_RULES),
+        sampling=None if sampling is None else one_of(sampling, "sampling", SAMPLINGS),
         index=None if index is None else _named_samples(index, "index", like_r),
         indexOut=None if indexOut is None else _named_samples(indexOut, "indexOut", like_r),
     )

@@ -7,7 +7,7 @@ predicted numbers, or a column of probabilities for each class.
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TypeAlias
 
 import numpy as np
@@ -21,6 +21,7 @@ from statclf.evaluation.splits import Split
 from statclf.internal import internal_dataclass
 from statclf.models.core.classes import most_probable
 from statclf.models.prepared.ties import TIE_RULES
+from statclf.packages.caret.balancing import balanced_rows
 from statclf.packages.caret.control import Resample, TrainControl
 from statclf.packages.caret.methods import METHODS, Arguments, Method
 from statclf.packages.caret.scoring import HeldOut
@@ -36,9 +37,11 @@ _NEAR_TIE = 1e-4
 _DIGITS_IN_TRACE = 4
 
 
-def batches_of(method: Method, grid: pd.DataFrame) -> list[list[int]]:
+def batches_of(method: Method, grid: pd.DataFrame, control: TrainControl) -> list[list[int]]:
     """The positions in the grid of each batch's candidates, in the order in which caret predicts by them."""
-    others = grid.drop(columns=method.path) if method.path else grid
+    # With `sampling`, each fit that caret makes draws its own rows.
+    shares_fits = method.path and (method.shares_fits_in_r or control.sampling is None)
+    others = grid.drop(columns=method.path) if shares_fits else grid
     batches: dict[tuple[object, ...], list[int]] = {}
     for place in range(len(grid)):
         batches.setdefault(tuple(others.iloc[place]), []).append(place)
@@ -87,7 +90,7 @@ class Resampling:
 
     @cached_property
     def batches(self) -> list[list[int]]:
-        return batches_of(self.method, self.grid)
+        return batches_of(self.method, self.grid, self.control)
 
     def held_out(self) -> list[HeldOut]:
         """The predictions, by resample and then by candidate."""
@@ -128,7 +131,7 @@ class Resampling:
                 means = self._means(predictions)
                 predicted = means if means.ndim == 1 else most_probable(means)
                 for row in _nearly_tied(means):
-                    predicted[row] = self._predicted(means[[row]], self.seeds[row, place])[0]
+                    predicted[row] = self._predicted(means[[row]], partial(reseed, self.seeds[row, place]))[0]
                 found.append(HeldOut("", place, rows, predicted, means))
         return found
 
@@ -138,15 +141,16 @@ class Resampling:
         failures = []
         for resample, seeds in zip(self.resamples, self.seeds, strict=True):
             rows = resample.held_out
-            split = _split_of(resample)
-            with repeated.within(resample.name):
-                x = self.data.as_learnt_from(resample.training) if self.data.learns_from_rows else self.x
+            x = None
             for batch, grid in zip(self.batches, grids, strict=True):
                 self._trace(resample, batch)
-                reseed(seeds[batch[0]])
+                drawn = self._start_fit(resample, seeds[batch[0]])
+                if x is None or drawn is not resample:
+                    with repeated.within(resample.name):
+                        x = self.data.as_learnt_from(drawn.training) if self.data.learns_from_rows else self.x
                 try:
-                    self._fail_as_r_would(x, resample)
-                    found = self._on_predictors(grid, x).held_out([split], repeated, advance)
+                    self._fail_as_r_would(x, drawn)
+                    found = self._on_predictors(grid, x).held_out([_split_of(drawn)], repeated, advance)
                     by_candidate = [self._means(each)[rows] for [each] in found]
                 except StatclfError as error:
                     if not self.method.may_fail:
@@ -154,8 +158,18 @@ class Resampling:
                     failures.append(error)
                     by_candidate = [np.full((len(rows), len(self.data.y.cat.categories)), np.nan)] * len(batch)
                 for place, means in zip(batch, by_candidate, strict=True):
-                    yield HeldOut(resample.name, place, rows, self._predicted(means, seeds[place]), means)
+                    predicted = self._predicted(means, partial(self._start_fit, resample, seeds[place]))
+                    yield HeldOut(resample.name, place, rows, predicted, means)
         _report_failures(failures, len(grids) * len(self.resamples))
+
+    def _start_fit(self, resample: Resample, seed: int) -> Resample:
+        """Set a fit's seed, and give the resample with the training rows that `sampling` then draws, if any."""
+        reseed(seed)
+        if self.control.sampling is None:
+            return resample
+        training = resample.training
+        drawn = balanced_rows(self.control.sampling, self.data.y.array[training], self.x.shape[1])
+        return replace(resample, own_training=training[drawn])
 
     def _on_predictors(self, grid: _GridOfRefits, x: pd.DataFrame) -> _GridOfRefits:
         """The same candidates, with the predictors as one resample has prepared them."""
@@ -183,7 +197,7 @@ class Resampling:
             return False
         if self._refuses_constants and any(np.sum(values != np.median(values)) < 2 for values in self.x.to_numpy().T):
             return False
-        return not (self.data.learns_from_rows or self.control.verboseIter)
+        return not (self.data.learns_from_rows or self.control.verboseIter or self.control.sampling)
 
     def _means(self, found: Predictions) -> np.ndarray:
         if found.probabilities is None:
@@ -191,13 +205,16 @@ class Resampling:
         # A binomial model takes 0 and 1 for classes, but to caret they are numbers.
         return found.probabilities[:, -1] if self.data.classes is None else found.probabilities
 
-    def _predicted(self, means: np.ndarray, seed: int) -> np.ndarray:
-        """Numbers, or the codes of classes. Setting a seed is slow, so it is done only if a draw could matter."""
+    def _predicted(self, means: np.ndarray, rewind: Callable[[], object]) -> np.ndarray:
+        """Numbers, or the codes of classes.
+
+        `rewind` puts the random stream where caret's fit leaves it. That is slow, so it is done only if there are ties.
+        """
         if means.ndim == 1:
             return means
         if not len(_nearly_tied(means)):
             return most_probable(means)
-        reseed(seed)
+        rewind()
         return TIE_RULES[self.method.tie_rule(self.data.like_r)](means)
 
     @cached_property

@@ -29,6 +29,8 @@ from statclf.rlang.records import Trait, r_function
 # One class, or several that count as one.
 Classes = Scalar | VectorLike
 
+_LEAST_PROBABILITY = 1e-15
+
 
 @r_function("caret::RMSE", returns=NUMBER, traits=Trait.IGNORES_NAMES)
 def RMSE(pred: MatrixLike | float, obs: MatrixLike, na_rm: bool = False) -> float:
@@ -146,6 +148,29 @@ def two_class_scores(probabilities: np.ndarray, truth: np.ndarray, counts: Class
     }
 
 
+@r_function("caret::mnLogLoss", returns=NAMED_NUMBERS, formals="data lev model", dropped="model")
+def mnLogLoss(data: FrameLike, lev: VectorLike | None = None) -> pd.Series:
+    """`logLoss`: the mean of minus the log of the probability that each row's true class was given.
+
+    The frame has the classes `obs`, and under the name of each class its probabilities. As in caret, a probability
+    below 1e-15 counts as 1e-15, so that one row cannot make the loss infinite.
+
+    >>> rprint(mnLogLoss({"obs": ["a", "b"], "a": [0.9, 0.2], "b": [0.1, 0.8]}))
+     logLoss
+    0.164252
+    """
+    frame = _with_columns(data, ["obs"]).rename(columns=_label)
+    observed = as_factor(frame["obs"], "obs")
+    levels = labels_of(observed.categories)
+    if lev is not None:
+        _refuse_other_classes(observed, labels_of(cells_of(lev).texts()))
+    _with_columns(frame, levels)
+    probabilities = np.column_stack([as_numbers(frame[level], level) for level in levels])
+    rows = np.flatnonzero((observed.codes >= 0) & ~np.isnan(probabilities).any(axis=1))
+    of_truth = probabilities[rows, observed.codes[rows]].clip(_LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)
+    return pd.Series({"logLoss": -np.log(of_truth).mean() if len(rows) else np.nan})
+
+
 def _label(name: object) -> str:
     return labels_of([name])[0]
 
@@ -238,6 +263,65 @@ def negPredValue(
     return _predictive_value(counts, None if prevalence is None else 1 - as_number(prevalence, "prevalence", 0, 1))
 
 
+@r_function(
+    "caret::precision",
+    returns=NUMBER,
+    traits=Trait.IGNORES_NAMES | Trait.SWALLOWS,
+    formals="data reference relevant na.rm",
+)
+def caret_precision(data: MatrixLike, reference: Classes = None, relevant: Classes = None, na_rm: bool = True) -> float:
+    """Of the rows that are predicted as `relevant`, the share that are so. It is NA if there are none.
+
+    The arguments are those of `sensitivity`, so the default class is the FIRST level. `precision` takes the second.
+
+    >>> rprint(caret_precision(["a", "a", "b", "b"], ["a", "b", "b", "b"]))
+    [1] 0.5
+    """
+    counts = _two_way(data, reference, relevant, "relevant", drops_missing=as_flag(na_rm, "na_rm"))
+    return float(counts.precision[0]) if counts.claimed[0] else np.nan
+
+
+@r_function(
+    "caret::recall",
+    returns=NUMBER,
+    traits=Trait.IGNORES_NAMES | Trait.SWALLOWS,
+    formals="data reference relevant na.rm",
+)
+def caret_recall(data: MatrixLike, reference: Classes = None, relevant: Classes = None, na_rm: bool = True) -> float:
+    """The `sensitivity` for the class `relevant`, by default the FIRST level. `recall` takes the second.
+
+    >>> rprint(caret_recall(["a", "a", "b", "b"], ["a", "b", "b", "b"], relevant="b"))
+    [1] 0.6666667
+    """
+    counts = _two_way(data, reference, relevant, "relevant", drops_missing=as_flag(na_rm, "na_rm"))
+    return float(counts.sensitivity[0]) if counts.actual[0] else np.nan
+
+
+@r_function(
+    "caret::F_meas",
+    returns=NUMBER,
+    traits=Trait.IGNORES_NAMES | Trait.SWALLOWS,
+    formals="data reference relevant beta na.rm",
+)
+def F_meas(
+    data: MatrixLike, reference: Classes = None, relevant: Classes = None, beta: float = 1, na_rm: bool = True
+) -> float:
+    """The harmonic mean of `caret_precision` and `caret_recall`, in which the recall has `beta`² times the weight.
+
+    As in caret, it is NA if either is, and NaN if both are 0. `f1` gives 0 where no row of the class is found.
+
+    >>> rprint(F_meas(["a", "a", "b", "b"], ["a", "b", "b", "b"]))
+    [1] 0.6666667
+    """
+    weight = as_number(beta, "beta", 0) ** 2
+    counts = _two_way(data, reference, relevant, "relevant", drops_missing=as_flag(na_rm, "na_rm"))
+    if not counts.claimed[0] or not counts.actual[0]:
+        return np.nan
+    if not counts.right[0]:
+        return UNDEFINED
+    return float((1 + weight) * counts.right[0] / (weight * counts.actual[0] + counts.claimed[0]))
+
+
 def _predictive_value(counts: ClassCounts, prevalence: float | None) -> float:
     """That of the first class. As in R, it is NA if a class has no rows, and NaN if no row is predicted as it."""
     share = counts.actual[0] / counts.actual.sum() if prevalence is None else prevalence
@@ -246,7 +330,7 @@ def _predictive_value(counts: ClassCounts, prevalence: float | None) -> float:
 
 
 def _two_way(data: object, reference: object, chosen: object, role: str, *, drops_missing: bool) -> ClassCounts:
-    """The counts of the `chosen` classes together, and then of all the others. `role` is "positive" or "negative"."""
+    """The counts of the `chosen` classes together, and then of all the others. `role` names their argument."""
     is_table = isinstance(data, Table) or ((ncol(data) or 1) > 1 and pd.api.types.is_scalar(reference))
     if reference is None or is_table:
         if reference is not None and chosen is not None:
@@ -278,4 +362,4 @@ def _chosen_classes(labels: list[str], chosen: object, role: str, event: str | N
     if len(labels) != 2:
         raise StatclfError(f"The classes are {quoted(labels)}, and not two. Say which is meant, with {role}=.")
     is_positive = np.array(labels) == (event or labels[0])
-    return is_positive if role == "positive" else ~is_positive
+    return ~is_positive if role == "negative" else is_positive

@@ -34,10 +34,11 @@ from statclf.models.core.fit import Fit
 from statclf.models.core.interface import design_of, estimate_of, with_parts
 from statclf.models.core.replay import keeps_call
 from statclf.models.core.training import Training
-from statclf.packages.caret.choosing import fields_of_choice, fields_without_choice
+from statclf.packages.caret.balancing import balanced_rows
+from statclf.packages.caret.choosing import fields_of_choice, fields_without_choice, numbered_rows
 from statclf.packages.caret.control import Resample, TrainControl, resamples_of, trainControl
 from statclf.packages.caret.methods import METHODS, Arguments, Candidate, Method, Outcome
-from statclf.packages.caret.preprocess import checked_methods
+from statclf.packages.caret.preprocess import PreProcess, checked_methods
 from statclf.packages.caret.resampling import Resampling, batches_of, seed_numbers
 from statclf.packages.caret.train_data import TrainData, frame_of_columns, frame_of_formula, preparation_by, prepared
 from statclf.packages.caret.train_fit import Train, TrainEstimate
@@ -208,7 +209,7 @@ def _tuned(data: TrainData, plan: _Plan) -> Train:
     resamples = _drawn_resamples(control, data.y)
 
     if resamples:
-        seeds, final_seed = _drawn_seeds(method, grid, resamples, data)
+        seeds, final_seed = _drawn_seeds(method, grid, control, resamples, data)
         work = Resampling(
             method_name=plan.method_name,
             data=data,
@@ -227,11 +228,14 @@ def _tuned(data: TrainData, plan: _Plan) -> Train:
     [best] = fields["bestTune"].to_dict("records")
     if control.verboseIter:
         print_trace(_last_line_of_trace(fields["bestTune"], is_tuned=len(grid) > 1 or not resamples))
-    if data.like_r and method.has_fitted_values:  # R's final model has valid names for its rows, as X1 for 1.
+    y = data.y
+    if control.sampling is not None:
+        x, y, steps = _balanced(data, control.sampling)
+    elif data.like_r and method.has_fitted_values:  # R's final model has valid names for its rows, as X1 for 1.
         x = x.set_axis(valid_names(label_texts(x.index)))
-    model, final = _final_models(method, method.fit(x, data.y, best, options, data.like_r), best)
+    model, final = _final_models(method, method.fit(x, y, best, options, data.like_r), best)
     estimate = TrainEstimate(
-        count=len(x),
+        count=len(data.y),
         classes=data.classes,
         model=model,
         preparation=preparation_by(steps, data.x),
@@ -246,6 +250,14 @@ def _tuned(data: TrainData, plan: _Plan) -> Train:
         is_like_r=data.like_r,
     )
     return Train(_design=data.frame.design, _estimate=estimate, _training=Training(frame=data.frame), **fields)
+
+
+def _balanced(data: TrainData, sampling: str) -> tuple[pd.DataFrame, pd.Series, PreProcess | None]:
+    """The prepared predictors and the classes of the rows that `sampling` draws, and the steps as learnt from those."""
+    drawn = balanced_rows(sampling, data.y.array, data.x.shape[1])
+    x = numbered_rows(data.x.iloc[drawn])
+    steps = data.steps_for(x)
+    return prepared(x, steps), data.y.iloc[drawn].set_axis(x.index), steps
 
 
 def _final_models(method: Method, fit: Fit, best: Candidate) -> tuple[Fit, Fit]:
@@ -274,6 +286,8 @@ def _check_response(data: TrainData, plan: _Plan) -> None:
         raise StatclfError(f"The metric {plan.metric} does not apply to the response {response}.{cure}")
     if plan.metric == "ROC" and not plan.control.classProbs:
         raise StatclfError("The metric ROC needs trainControl(classProbs=True, summaryFunction=twoClassSummary).")
+    if plan.control.sampling is not None and (is_number or data.frame.weights is not None):
+        raise StatclfError("The sampling of trainControl balances classes. It takes no numeric response or weights.")
     if data.factor_columns and not method.takes_factors:
         raise StatclfError(f"The method {name} needs numbers in x. To make dummies of its factors, use a formula.")
     if is_number and data.y.nunique() == 2:
@@ -293,12 +307,12 @@ def _drawn_resamples(control: TrainControl, y: pd.Series) -> list[Resample]:
 
 
 def _drawn_seeds(
-    method: Method, grid: pd.DataFrame, resamples: list[Resample], data: TrainData
+    method: Method, grid: pd.DataFrame, control: TrainControl, resamples: list[Resample], data: TrainData
 ) -> tuple[np.ndarray, int]:
     """A seed for each resample and candidate, and one for the final fit."""
     width = 1 if data.classes is None else len(data.classes.groups)
     check_size(sum(len(each.held_out) for each in resamples), len(grid) * width)
-    numbers = seed_numbers(method, batches_of(method, grid))
+    numbers = seed_numbers(method, batches_of(method, grid, control))
     count = len(resamples) * (numbers.max() + 1) + 1
     seeds = sample_positions(_LARGEST_SEED, count, replace=count > _LARGEST_SEED) + 1
     return seeds[:-1].reshape(len(resamples), -1)[:, numbers], seeds[-1]

@@ -27,7 +27,6 @@ _SHORT_OF_OPTIMUM = {
     name: f"R's {name} stops short of the optimum, so late digits differ, and so may a close choice."
     for name in ("glmnet", "multinom")
 }
-_OWN_PREDICTIONS = "R's finalModel of knn predicts probabilities by default, and statclf's classes."
 
 
 def kind_of_train(given: Given) -> Kind:
@@ -83,7 +82,6 @@ def _kind_of_final_model(given: Given) -> Kind:
 r_method(
     "predict", "train", returns=_kind_of_predictions, traits=Trait.SWALLOWS, formals="object newdata type na.action"
 )
-r_method("predict", "knn3", note=_OWN_PREDICTIONS)
 r_method("summary", "train", returns=_kind_of_final_model)
 r_method("fitted", "train", returns=_kind_of_final_model)
 r_method("residuals", "train", returns=_kind_of_final_model)

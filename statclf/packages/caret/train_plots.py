@@ -1,6 +1,6 @@
 """The pictures of a result of `train`, and of its `varImp`."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,18 +15,36 @@ from statclf.plots.drawers import drawer
 from statclf.plots.marks import BLUE, GREY, ring, style
 
 
-@drawer.register
-def plot_training(fit: Train, *, metric: str | None = None, ax: Any = None) -> Any:
-    """The mean `metric` against the parameter that has most values, with a line for each value of any other."""
+class TuningAxes(NamedTuple):
+    """What a picture of the tuning shows, as columns of `results`, and the labels of its axes and legend."""
+
+    along: str  # the parameter that has most values
+    others: list[str]  # any other parameters that vary, with a line for each of their values
+    metric: str
+    x_label: str
+    y_label: str
+    legend_title: str
+
+
+def tuning_axes(fit: Train, metric: str | None) -> TuningAxes:
     estimate = level_of(fit, TrainEstimate, "plot")
     parameters = estimate.method.parameters
-    results = fit.results
-    counts = results[list(parameters)].nunique()
+    counts = fit.results[list(parameters)].nunique()
     tuned = list(counts[counts > 1].sort_values(ascending=False, kind="stable").index)
     if not tuned:
         raise StatclfError("No tuning parameter has more than one value, so there is nothing to draw.")
     metric = fit.metric if metric is None else one_of(metric, "metric", list(fit.perfNames))
     along, *others = tuned
+    y_label = f"{metric} ({SCHEMES[estimate.control.method]})"
+    legend_title = ", ".join(parameters[name].label for name in others)
+    return TuningAxes(along, others, metric, parameters[along].label, y_label, legend_title)
+
+
+@drawer.register
+def plot_training(fit: Train, *, metric: str | None = None, ax: Any = None) -> Any:
+    """The mean `metric` against the parameter that has most values, with a line for each value of any other."""
+    along, others, metric, x_label, y_label, legend_title = tuning_axes(fit, metric)
+    results = fit.results
     ax = one_axes(ax)
     groups = dict(iter(results.groupby(others))) if others else {(): results}
     lines = []
@@ -37,10 +55,10 @@ def plot_training(fit: Train, *, metric: str | None = None, ax: Any = None) -> A
     ring(ax, float(chosen[along]), chosen[metric])
     if others:
         labels = [", ".join(f"{value:.4g}" for value in values) for values in groups]
-        legend(ax, lines, labels, ", ".join(parameters[name].label for name in others))
+        legend(ax, lines, labels, legend_title)
     if (results[along] % 1 == 0).all():
         whole_ticks(ax.xaxis)
-    name_axes(ax, parameters[along].label, f"{metric} ({SCHEMES[estimate.control.method]})")
+    name_axes(ax, x_label, y_label)
     return ax
 
 

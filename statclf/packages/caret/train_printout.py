@@ -48,10 +48,14 @@ def train_text(
 ) -> str:
     lines = [f"{method.label} ", "", *_size_lines(fit), "", _steps_line(fit.preProcess)]
     lines.append(f"Resampling: {scheme_text(control, len(resamples))} ")
+    if resamples:
+        sizes = [str(len(each.training)) for each in resamples[:_SIZES_SHOWN]]
+        lines.append(f"Summary of sample sizes: {', '.join(sizes + ['...'] * (len(resamples) >= _SIZES_SHOWN))} ")
+    if control.sampling is not None:
+        when = "" if fit.preProcess is None else " prior to pre-processing"
+        lines += [f"Addtional sampling using {control.sampling}-sampling{when}", ""]  # The spelling is caret's.
     if not resamples:
         return "\n".join(lines)
-    sizes = [str(len(each.training)) for each in resamples[:_SIZES_SHOWN]]
-    lines.append(f"Summary of sample sizes: {', '.join(sizes + ['...'] * (len(resamples) >= _SIZES_SHOWN))} ")
 
     parameters = [name for name in method.parameters if name != "parameter"]
     tuned = [name for name in parameters if fit.results[name].nunique() > 1]

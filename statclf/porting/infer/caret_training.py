@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from statclf.errors import StatclfError
-from statclf.packages.caret.control import SCHEMES, SELECTION_RULES
+from statclf.packages.caret.control import SAMPLINGS, SCHEMES, SELECTION_RULES
 from statclf.packages.caret.methods import METHODS
 from statclf.packages.caret.preprocess import checked_methods
 from statclf.packages.caret.train import check_method
@@ -56,7 +56,7 @@ def _is_ignored(option: str, method: str) -> bool:
 def _control(node: Call, scope: Scope) -> Value:
     node = replace(node, arguments=tuple(each for each in node.arguments if not (each[0] and each[1] == NULL)))
     binding = LibraryCall(node, scope)
-    for parameter, known in (("method", SCHEMES), ("selectionFunction", SELECTION_RULES)):
+    for parameter, known in (("method", SCHEMES), ("selectionFunction", SELECTION_RULES), ("sampling", SAMPLINGS)):
         given = _text_of(binding.node(parameter), scope)
         if given is not None and given not in known:
             raise Unportable(f"statclf's trainControl has no {parameter} '{given}'")

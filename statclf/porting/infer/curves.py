@@ -18,7 +18,7 @@ from statclf.porting.typed import Apply, Assign, Drawing, Step, Value, Variable,
 from statclf.rlang.deparser import deparse
 from statclf.rlang.kinds import UNKNOWN, Kind
 from statclf.rlang.records import Trait, parameter_for
-from statclf.rlang.tree import EMPTY, Arguments, Constant, Name
+from statclf.rlang.tree import EMPTY, Arguments, Constant, Expression, Name
 
 _OF_PICTURE = ("plot", "mar", "mgp", "print.", "identity", "grid", "auc.polygon", "max.auc.", "cex.", "font", "col.")
 _OTHER_CALL = "R's call also lists the arguments for the picture."
@@ -65,13 +65,19 @@ def _drawn_beforehand(curve: Value, drawing: Arguments, scope: Scope) -> Value:
 
 
 def _columns_as_formula(node: Call, scope: Scope) -> Call:
-    """`roc(d, y, score)`, as a pipeline has it, is the curve of the formula `y ~ score` in the frame."""
+    """`roc(d, y, score)`, with or without quotes, is the curve of the formula `y ~ score` in the frame."""
     match node.arguments:
-        case ((None | "data", data), (None | "response", Name() as y), (None | "predictor", Name() as x), *others):
-            if data != DOTS and scope.early(data).is_frame:
-                formula = Constant(f"{deparse(y)} ~ {deparse(x)}")
-                return replace(node, arguments=((None, formula), ("data", data), *others))
+        case ((None | "data", data), (None | "response", y), (None | "predictor", x), *others):
+            columns = [deparse(name) for name in map(_column_name, (y, x)) if name is not None]
+            if len(columns) == 2 and data != DOTS and scope.early(data).is_frame:
+                return replace(node, arguments=((None, Constant(" ~ ".join(columns))), ("data", data), *others))
     return node
+
+
+def _column_name(node: Expression) -> Name | None:
+    if isinstance(node, Constant) and isinstance(node.value, str):
+        return Name(node.value)
+    return node if isinstance(node, Name) else None
 
 
 def _refuse_unknown_arguments(curve: Value) -> None:
@@ -90,11 +96,22 @@ def _curve(node: Call, scope: Scope, usual: Translation) -> Value:
     _refuse_unknown_arguments(curve)
     if making == node.arguments:
         return curve
-    curve = curve.of_kind(replace(curve.kind, printout_differs=_OTHER_CALL))
     is_drawn = truth_of(dict(node.arguments).get("plot", Constant(False)))
     if is_drawn is None:
         raise Unportable("whether R draws the curve depends on the argument plot, which is computed")
+    if is_drawn and isinstance(curve, Apply):
+        return _drawing_itself(curve, drawing, scope)
+    curve = curve.of_kind(replace(curve.kind, printout_differs=_OTHER_CALL))
     return _drawn_beforehand(curve, drawing, scope) if is_drawn else curve
+
+
+def _drawing_itself(curve: Apply, drawing: Arguments, scope: Scope) -> Value:
+    """One call that makes the curve and draws it. Its printout has values, where R's has their code."""
+    picture = _picture(curve, drawing, scope)
+    assert isinstance(picture, Apply)
+    is_as_typed = len(picture.named) == len(drawing) and all(isinstance(each, Constant) for _, each in drawing)
+    kind = curve.kind if is_as_typed else replace(curve.kind, printout_differs=_OTHER_CALL)
+    return replace(curve, named=(*curve.named, ("plot", literal(True)), *picture.named), kind=kind)
 
 
 @around("pROC::auc")

@@ -22,7 +22,7 @@ from statclf.porting.tidyverse.verbs import as_frame
 from statclf.porting.typed import Apply, Layers, Literal, Mapped, Operation, Value, Variable, literal
 from statclf.rlang.kinds import FRAME, NUMBERS, TEXT, UNKNOWN, Kind, Labels
 from statclf.rlang.records import RECORDS, TIDYVERSE, Trait, load, parameter_for
-from statclf.rlang.tree import NULL, Chain, Constant, Expression, Name, Unary, names_in, parts
+from statclf.rlang.tree import EMPTY, NULL, Chain, Constant, Expression, Name, Unary, names_in, parts
 
 # A plot never shows the labels of rows, so it is all one whether they would pass for names.
 _ANY_FRAME = replace(FRAME, groups=(), labels=Labels.NUMBERS)
@@ -46,14 +46,18 @@ def part(node: Call, scope: Scope, frame: Kind = _ANY_FRAME) -> Value:
     name = record.function.__name__
     if (family := family_of(name)) is None:
         return mapping(node, scope, frame)
+    if name == "ggplot" and _is_of_train(node, scope):
+        return part(replace(call("caret::ggplot.train"), arguments=node.arguments), scope)
     signature = inspect.signature(record.function).parameters.values()
     takes_more = any(each.kind is each.VAR_POSITIONAL for each in signature)
     given = [each for each in _matched(node, family) if _is_kept(each, name, family, scope, takes_more)]
     nodes = {each.parameter: each.node for each in given if each.parameter}
     data = {"data": scope.infer(nodes["data"])} if "data" in nodes else {}
-    if data and data["data"].kind.r_class in ("train", "varImp"):
-        raise Unportable("ggplot of a result of caret is not ported; draw it with plot")
-    if nodes.get("data", NULL) != NULL:
+    if name == "ggplot_train":
+        frame = _ANY_FRAME
+    elif data and data["data"].kind.r_class in ("train", "varImp"):
+        raise Unportable("this ggplot of a result of caret is not ported; draw it with plot")
+    elif nodes.get("data", NULL) != NULL:
         frame = replace(as_frame(data["data"].kind, scope), groups=(), labels=Labels.NUMBERS)
     elif name == "ggplot" and not any(each.node == DOTS for each in given):
         frame = _NO_FRAME
@@ -72,6 +76,13 @@ def part(node: Call, scope: Scope, frame: Kind = _ANY_FRAME) -> Value:
     result = applied(function_of(record), leading + more, [(parameter_for(key), each) for key, each in values.items()])
     kind = replace(PLOT, entries={"data": frame}) if name == "ggplot" else record.returns
     return replace(result, kind=kind, shown="no" if record.has(Trait.INVISIBLE) else "yes")
+
+
+def _is_of_train(node: Call, scope: Scope) -> bool:
+    match node.arguments:
+        case ((None | "data", data), *_) if data not in (DOTS, EMPTY):
+            return scope.early(data).r_class == "train"
+    return False
 
 
 def _matched(node: Call, family: Family) -> list[Argument]:

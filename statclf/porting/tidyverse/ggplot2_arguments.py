@@ -61,6 +61,7 @@ def _layers(pattern: str, in_order: str, own: str = "") -> Family:
 # The first that matches a name is its family.
 _FAMILIES = (
     Family("ggplot", "data mapping", others="ignored"),
+    Family("ggplot_train", "data", "metric highlight"),
     Family("ggroc", "data", f"legacy.axes {_LOOKS}", "lineend linejoin"),
     Family(
         "(geom|stat)_contour",

@@ -166,8 +166,8 @@ def test_an_index_must_say_how_it_counts_and_cannot_serve_other_rows(gappy):
         ("train(Species ~ ., iris, method = 'knn', preProc = 'pca')", "no method 'pca'"),
         ("train(Species ~ ., iris, method = 'glmnet', relax = TRUE)", "no argument relax"),
         ("trainControl('oob')", "no method 'oob'"),
-        ("trainControl('cv', sampling = 'down')", "no argument sampling"),
-        ("ggplot(train(Species ~ ., iris, method = 'knn'))", "plot"),
+        ("trainControl('cv', sampling = 'smote')", "no sampling 'smote'"),
+        ("ggplot(varImp(train(Species ~ ., iris, method = 'knn')))", "plot"),
     ],
 )
 def test_a_port_refuses_what_statclf_lacks_before_it_runs(statement, reason):
@@ -204,3 +204,29 @@ def test_a_port_says_where_a_close_choice_may_differ(method, is_noted, statement
 def test_the_columns_of_a_grid_may_start_with_a_dot(gappy):
     fit = r.train("y ~ b", gappy, method="knn", tuneGrid=r.expand_grid(_k=[3]), trControl=THREE_FOLDS)
     assert fit.bestTune["k"].item() == 3
+
+
+def test_sampling_balances_the_training_rows_and_leaves_the_held_out_rows_alone():
+    generator = np.random.default_rng(2)
+    noise = pd.DataFrame({"x": generator.normal(size=150), "y": pd.Categorical(["rare", "usual", "usual"] * 50)})
+    r.set_seed(1)
+    control = r.trainControl("cv", 3, sampling="up", savePredictions=True)
+    fit = r.train("y ~ x", noise, method="knn", tuneGrid={"k": [1]}, trControl=control)
+    assert sorted(fit.pred["rowIndex"]) == list(range(1, 151))
+    # If copies of a held-out row were trained on, the nearest neighbour would be right about the rare class.
+    assert abs(fit.results["Kappa"].item()) < 0.25
+    assert fit.finalModel.nobs() == 200
+    with pytest.raises(StatclfError, match="no numeric response"):
+        r.train("x ~ y", noise, method="lm", trControl=control)
+
+
+def test_a_ggplot_of_the_tuning_has_a_point_for_each_candidate():
+    pytest.importorskip("plotnine")
+    from statclf.tidyverse import ggplot_train
+
+    fit = r.train("Species ~ .", r.data("iris"), method="knn", trControl=THREE_FOLDS)
+    plot = ggplot_train(fit, metric="Kappa", highlight=True)
+    assert plot.data[["k", "Kappa"]].equals(fit.results[["k", "Kappa"]])
+    assert (plot.labels.x, plot.labels.y) == ("#Neighbors", "Kappa (Cross-Validation)")
+    port = Port.of("library(caret); fit <- train(Species ~ ., iris, method = 'knn'); ggplot(fit, highlight = TRUE)")
+    assert "ggplot_train(fit, highlight=True).show()" in port.text()
