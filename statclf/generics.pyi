@@ -50,6 +50,8 @@ from statclf.models.discriminant.naive_bayes import NaiveBayes
 from statclf.models.discriminant.normal_classes import NormalClassesFit
 from statclf.models.discriminant.predictions import Posterior
 from statclf.models.discriminant.qda import Qda
+from statclf.models.neighbours.knn3 import Knn3
+from statclf.models.neighbours.knn3 import Knnreg
 from statclf.models.neighbours.knn_model import KnnModel
 from statclf.models.neighbours.knn_model import KnnRegression
 from statclf.models.penalised.cv_glmnet_fit import CvGlmnetFit
@@ -140,6 +142,10 @@ def predict(object: LmFit, newdata: NewData | None=..., *, type: Literal['terms'
 def predict(object: LmFit, newdata: NewData | None=..., *, se_fit: Literal[True], interval: str=..., level: float=..., type: str=..., terms: str | Sequence[str] | None=..., weights: PerRow | float | None=..., unseen: str=...) -> PredictionWithErrors: ...
 @overload
 def predict(object: LmFit, newdata: NewData | None=..., se_fit: bool=..., *, interval: str=..., level: float=..., type: str=..., terms: str | Sequence[str] | None=..., weights: PerRow | float | None=..., unseen: str=...) -> Prediction | PredictionWithErrors: ...
+@overload
+def predict(object: Knn3, newdata: NewData | None=None, type: str='prob', *, cutoff: float | None=None, unseen: str='error', like_r: bool=False) -> pd.Series | pd.DataFrame: ...
+@overload
+def predict(object: Knnreg, newdata: NewData | None=None, *, unseen: str='error', like_r: bool=False) -> pd.Series: ...
 @overload
 def predict(object: MultinomFit, newdata: NewData | None=..., type: Literal['class']=..., *, cutoff: float | None=..., unseen: str=...) -> pd.Series: ...
 @overload

@@ -481,14 +481,20 @@ from statclf.packages.caret.dummies import dummyVars as dummyVars
 from statclf.packages.caret.filters import findCorrelation as findCorrelation
 from statclf.packages.caret.filters import nearZeroVar as nearZeroVar
 from statclf.packages.caret.importance import varImp as varImp
+from statclf.packages.caret.neighbours import knn3 as knn3
+from statclf.packages.caret.neighbours import knnreg as knnreg
 from statclf.packages.caret.partitions import createDataPartition as createDataPartition
 from statclf.packages.caret.partitions import createFolds as createFolds
 from statclf.packages.caret.partitions import createMultiFolds as createMultiFolds
 from statclf.packages.caret.partitions import createResample as createResample
 from statclf.packages.caret.performance import getTrainPerf as getTrainPerf
 from statclf.packages.caret.preprocess import preProcess as preProcess
+from statclf.packages.caret.scores import caret_precision as caret_precision
+from statclf.packages.caret.scores import caret_recall as caret_recall
 from statclf.packages.caret.scores import defaultSummary as defaultSummary
+from statclf.packages.caret.scores import F_meas as F_meas
 from statclf.packages.caret.scores import MAE as MAE
+from statclf.packages.caret.scores import mnLogLoss as mnLogLoss
 from statclf.packages.caret.scores import negPredValue as negPredValue
 from statclf.packages.caret.scores import posPredValue as posPredValue
 from statclf.packages.caret.scores import postResample as postResample
@@ -1739,45 +1745,46 @@ def plot_roc(x: object, predictor: object = None, *, data: object = None, subset
 
 __all__ = [
     "ALL", "MISSING", "NA", "Inf", "NaN", "pi", "letters", "LETTERS", "month_name", "month_abb", "AIC", "Anova", "BIC",
-    "ConvergenceWarning", "Filter", "Gamma", "IQR", "MAE", "MSEP", "Map", "NCOL", "NROW", "Negate", "R2", "RMSE",
-    "RMSEP", "RNGkind", "RNGversion", "RankWarning", "Reduce", "RowNumbers", "SeparationWarning", "StatclfError",
-    "StatclfWarning", "Sys_Date", "Sys_getenv", "Sys_sleep", "Sys_time", "TukeyHSD", "UnsupportedError", "abline",
-    "abs_", "accuracy", "acos", "acosh", "add1", "addNA", "addmargins", "adjustcolor", "aggregate", "alias", "all_",
-    "all_equal", "all_vars", "and_", "anova", "anyDuplicated", "anyNA", "any_", "aov", "append", "apply", "approx",
-    "array", "arrows", "as_Date", "as_aov", "as_character", "as_columns", "as_data_frame", "as_data_frame_matrix",
-    "as_factor", "as_formula", "as_integer", "as_list", "as_logical", "as_matrix", "as_numeric", "as_ordered",
-    "as_sparse", "as_table", "as_vector", "asin", "asinh", "at_least", "at_most", "atan", "atan2", "atanh", "attr",
-    "attributes", "auc", "augment", "ave", "avg_comparisons", "avg_predictions", "avg_slopes", "axis", "bag_of_words",
-    "barplot", "bartlett_test", "basename", "binom_test", "binomial", "biplot", "boot", "boot_ci", "boundary", "box",
-    "boxcox", "boxplot", "bptest", "brewer_pal", "brier", "bs", "bw_SJ", "bw_nrd", "bw_nrd0", "by", "c", "calibration",
-    "cat", "caught", "cbind", "cbind_data_frame", "ceiling", "chisq_test", "chol", "chol2inv", "choose", "ci_auc",
-    "class_", "coef", "coefci", "coeftest", "col", "col2rgb", "colMeans", "colSums", "colnames", "colorRampPalette",
-    "colors", "column_of", "column_or", "combn", "complete_cases", "conditionMessage", "confint", "confint_default",
-    "confusionMatrix", "contour", "contr_helmert", "contr_sum", "contr_treatment", "contrasts", "cooks_distance",
-    "coords", "cor", "cor_test", "corrplot", "cos", "cosh", "counting", "cov", "cov2cor", "createDataPartition",
-    "createFolds", "createMultiFolds", "createResample", "createTimeSlices", "cross_entropy", "cross_validate",
-    "crossprod", "cummax", "cummin", "cumprod", "cumsum", "curve", "cut", "cv_glm", "cv_glmnet", "data", "data_frame",
-    "data_matrix", "dbeta", "dbinom", "dcauchy", "dchisq", "defaultSummary", "density", "det", "dev_off", "deviance",
-    "dexp", "df", "df_residual", "dfbeta", "dfbetas", "dffits", "dgamma", "dgeom", "dhyper", "diag", "diff", "difftime",
-    "dim", "dimnames", "dir_create", "dir_exists", "dirname", "discriminants", "dist", "divide", "dlnorm", "dlogis",
-    "dnbinom", "dnorm", "do_call", "dollar", "downSample", "dpois", "drop", "drop1", "droplevels", "dt", "dummyVars",
-    "dunif", "duplicated", "dweibull", "dwtest", "ecdf", "echo", "eigen", "element1", "endsWith", "equal",
-    "errors_allowed", "exp", "expand_grid", "explvar", "expm1", "extractAIC", "f1", "factor", "factorial",
-    "file_exists", "file_path", "filter_", "filter_features", "findCorrelation", "findInterval", "fisher_test",
-    "fitted", "fivenum", "floor", "formatC", "format_", "format_pval", "formula", "formula_parts", "ftable", "gamma",
-    "gaussian", "gaussian_classes", "gaussian_mixture", "getOption", "getTrainPerf", "getwd", "gl", "glance", "glm",
-    "glm_nb", "glmnet", "graphics_off", "gray", "gray_colors", "greater", "grep", "grepl", "grid", "groupKFold", "gsub",
-    "hatvalues", "head", "heat_colors", "here", "hidden_output", "hist", "holds", "identical", "if_else", "ifelse",
-    "image", "index1", "inherits", "integers", "interaction", "interaction_plot", "intersect", "inverse_gaussian",
-    "isFALSE", "isTRUE", "is_", "is_atomic", "is_case", "is_character", "is_data_frame", "is_double", "is_factor",
-    "is_finite", "is_function", "is_in", "is_infinite", "is_integer", "is_list", "is_logical", "is_matrix", "is_na",
-    "is_nan", "is_null", "is_numeric", "is_ordered", "is_table", "is_vector", "jitter", "kable", "knn", "knn_cv",
-    "knn_model", "kruskal_test", "ks_test", "lapply", "layout", "lda", "legend", "length", "lengths", "less", "levels",
+    "ConvergenceWarning", "F_meas", "Filter", "Gamma", "IQR", "MAE", "MSEP", "Map", "NCOL", "NROW", "Negate", "R2",
+    "RMSE", "RMSEP", "RNGkind", "RNGversion", "RankWarning", "Reduce", "RowNumbers", "SeparationWarning",
+    "StatclfError", "StatclfWarning", "Sys_Date", "Sys_getenv", "Sys_sleep", "Sys_time", "TukeyHSD", "UnsupportedError",
+    "abline", "abs_", "accuracy", "acos", "acosh", "add1", "addNA", "addmargins", "adjustcolor", "aggregate", "alias",
+    "all_", "all_equal", "all_vars", "and_", "anova", "anyDuplicated", "anyNA", "any_", "aov", "append", "apply",
+    "approx", "array", "arrows", "as_Date", "as_aov", "as_character", "as_columns", "as_data_frame",
+    "as_data_frame_matrix", "as_factor", "as_formula", "as_integer", "as_list", "as_logical", "as_matrix", "as_numeric",
+    "as_ordered", "as_sparse", "as_table", "as_vector", "asin", "asinh", "at_least", "at_most", "atan", "atan2",
+    "atanh", "attr", "attributes", "auc", "augment", "ave", "avg_comparisons", "avg_predictions", "avg_slopes", "axis",
+    "bag_of_words", "barplot", "bartlett_test", "basename", "binom_test", "binomial", "biplot", "boot", "boot_ci",
+    "boundary", "box", "boxcox", "boxplot", "bptest", "brewer_pal", "brier", "bs", "bw_SJ", "bw_nrd", "bw_nrd0", "by",
+    "c", "calibration", "caret_precision", "caret_recall", "cat", "caught", "cbind", "cbind_data_frame", "ceiling",
+    "chisq_test", "chol", "chol2inv", "choose", "ci_auc", "class_", "coef", "coefci", "coeftest", "col", "col2rgb",
+    "colMeans", "colSums", "colnames", "colorRampPalette", "colors", "column_of", "column_or", "combn",
+    "complete_cases", "conditionMessage", "confint", "confint_default", "confusionMatrix", "contour", "contr_helmert",
+    "contr_sum", "contr_treatment", "contrasts", "cooks_distance", "coords", "cor", "cor_test", "corrplot", "cos",
+    "cosh", "counting", "cov", "cov2cor", "createDataPartition", "createFolds", "createMultiFolds", "createResample",
+    "createTimeSlices", "cross_entropy", "cross_validate", "crossprod", "cummax", "cummin", "cumprod", "cumsum",
+    "curve", "cut", "cv_glm", "cv_glmnet", "data", "data_frame", "data_matrix", "dbeta", "dbinom", "dcauchy", "dchisq",
+    "defaultSummary", "density", "det", "dev_off", "deviance", "dexp", "df", "df_residual", "dfbeta", "dfbetas",
+    "dffits", "dgamma", "dgeom", "dhyper", "diag", "diff", "difftime", "dim", "dimnames", "dir_create", "dir_exists",
+    "dirname", "discriminants", "dist", "divide", "dlnorm", "dlogis", "dnbinom", "dnorm", "do_call", "dollar",
+    "downSample", "dpois", "drop", "drop1", "droplevels", "dt", "dummyVars", "dunif", "duplicated", "dweibull",
+    "dwtest", "ecdf", "echo", "eigen", "element1", "endsWith", "equal", "errors_allowed", "exp", "expand_grid",
+    "explvar", "expm1", "extractAIC", "f1", "factor", "factorial", "file_exists", "file_path", "filter_",
+    "filter_features", "findCorrelation", "findInterval", "fisher_test", "fitted", "fivenum", "floor", "formatC",
+    "format_", "format_pval", "formula", "formula_parts", "ftable", "gamma", "gaussian", "gaussian_classes",
+    "gaussian_mixture", "getOption", "getTrainPerf", "getwd", "gl", "glance", "glm", "glm_nb", "glmnet", "graphics_off",
+    "gray", "gray_colors", "greater", "grep", "grepl", "grid", "groupKFold", "gsub", "hatvalues", "head", "heat_colors",
+    "here", "hidden_output", "hist", "holds", "identical", "if_else", "ifelse", "image", "index1", "inherits",
+    "integers", "interaction", "interaction_plot", "intersect", "inverse_gaussian", "isFALSE", "isTRUE", "is_",
+    "is_atomic", "is_case", "is_character", "is_data_frame", "is_double", "is_factor", "is_finite", "is_function",
+    "is_in", "is_infinite", "is_integer", "is_list", "is_logical", "is_matrix", "is_na", "is_nan", "is_null",
+    "is_numeric", "is_ordered", "is_table", "is_vector", "jitter", "kable", "knn", "knn3", "knn_cv", "knn_model",
+    "knnreg", "kruskal_test", "ks_test", "lapply", "layout", "lda", "legend", "length", "lengths", "less", "levels",
     "leveneTest", "lgamma", "linearHypothesis", "lines", "list_", "list_files", "lm", "lm_influence", "load",
     "load_model", "log", "log10", "log1p", "log2", "logLik", "logb", "logistic_gd", "logistic_loss", "lower_tri",
     "lowess", "lrtest", "mad", "mahalanobis", "make_names", "mapply", "margin_table", "match", "match_arg",
     "matched_text", "matlines", "matplot", "matrix", "matrix_product", "max_", "max_col", "mcnemar_test", "mean",
-    "median", "merge", "message", "method_for", "min_", "minus", "mode", "model_frame", "model_matrix",
+    "median", "merge", "message", "method_for", "min_", "minus", "mnLogLoss", "mode", "model_frame", "model_matrix",
     "model_response", "months", "mosaicplot", "mtext", "multiclass_roc", "multinom", "mvrnorm", "na_omit", "naiveBayes",
     "names", "nchar", "ncol", "ncvTest", "nearZeroVar", "negPredValue", "negative", "negative_binomial", "nlevels",
     "nobs", "normalizePath", "not_", "not_ported", "nrow", "ns", "numeric", "optim", "optimism", "optimize", "options",

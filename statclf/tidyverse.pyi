@@ -151,6 +151,7 @@ from statclf.packages.ggplot2.plots import last_plot as last_plot
 from statclf.packages.ggplot2.plots import plot_grid as plot_grid
 from statclf.packages.ggplot2.plots import plot_layout as plot_layout
 from statclf.packages.ggplot2.roc_curves import ggroc as ggroc
+from statclf.packages.ggplot2.training import ggplot_train as ggplot_train
 from statclf.packages.plyr import mapvalues as mapvalues
 from statclf.packages.plyr import revalue as revalue
 from statclf.packages.purrr import compact as compact
@@ -1676,8 +1677,8 @@ __all__ = [
     "geom_histogram", "geom_hline", "geom_jitter", "geom_label", "geom_line", "geom_linerange", "geom_path",
     "geom_point", "geom_pointrange", "geom_polygon", "geom_qq", "geom_qq_line", "geom_raster", "geom_rect",
     "geom_ribbon", "geom_rug", "geom_segment", "geom_smooth", "geom_step", "geom_text", "geom_tile", "geom_violin",
-    "geom_vline", "ggplot", "ggroc", "ggsave", "ggtitle", "glance", "glimpse", "grid_arrange", "group_by",
-    "group_by_all", "group_by_at", "group_by_if", "group_keys", "group_map", "group_modify", "group_split",
+    "geom_vline", "ggplot", "ggplot_train", "ggroc", "ggsave", "ggtitle", "glance", "glimpse", "grid_arrange",
+    "group_by", "group_by_all", "group_by_at", "group_by_if", "group_keys", "group_map", "group_modify", "group_split",
     "group_vars", "guide_colorbar", "guide_colourbar", "guide_legend", "guides", "has_rownames", "if_all", "if_any",
     "if_else", "imap", "imap_chr", "imap_dbl", "imap_dfc", "imap_dfr", "imap_int", "imap_lgl", "inner_join",
     "intersect", "is_tibble", "iwalk", "keep", "label_comma", "label_dollar", "label_number", "label_percent", "labs",

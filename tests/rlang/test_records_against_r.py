@@ -20,11 +20,13 @@ NAMES = sorted(name for name in RECORDS if not name.startswith(("numpy::", "form
 
 # R no longer exports the first two, but older scripts call them. The others exist only on Windows.
 NOT_EXPORTED = {"stats::anova.glm", "stats::anova.lm", "base::shell", "grDevices::windows"}
+# A method that scripts reach only through its generic function, to which the porter gives a name of its own.
+NOT_EXPORTED |= {"caret::ggplot.train"}
 
 OTHER_ORDER = {
     # R's formals are `...` from some place on, and its help says what they stand for.
     *("base::ordered", "base::pmax", "base::pmin", "base::rep", "stats::complete.cases", "stats::poly"),
-    *("graphics::par", "pls::RMSEP", "pls::pcr", "pls::plsr"),
+    *("graphics::par", "pls::RMSEP", "pls::pcr", "pls::plsr", "caret::knn3", "caret::knnreg"),
     *("base::as.data.frame", "base::as.matrix", "base::file.exists", "base::options"),
     *(
         "base::save",

@@ -1,4 +1,4 @@
-"""The nearest neighbours as caret has them: the printouts of its `knn3` and `knnreg`, and its way with tied votes."""
+"""The nearest neighbours as caret has them: the results of its `knn3` and `knnreg`, and its way with tied votes."""
 
 import numpy as np
 import pandas as pd

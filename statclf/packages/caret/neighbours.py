@@ -1,7 +1,11 @@
 """caret's `knn3` and `knnreg`, which are `knn_model` with caret's printouts and its way of predicting."""
 
+from typing import cast
+
 from statclf.errors import StatclfError
 from statclf.inputs.accepted import Env, FrameLike, Functions, MatrixLike, NaAction, Subset, VectorLike
+from statclf.models.core.interface import level_of
+from statclf.models.core.levels import GivesMeans
 from statclf.models.core.replay import keeps_call
 from statclf.models.neighbours.knn3 import Knn3, Knnreg, as_caret_knn
 from statclf.models.neighbours.knn_model import knn_model
@@ -39,9 +43,9 @@ def knn3(
     71      0        0.4       0.6
     """
     fit = as_caret_knn(knn_model(**locals()))
-    if not isinstance(fit, Knn3):
+    if level_of(fit, GivesMeans, "knn3").classes is None:
         raise StatclfError("knn3 predicts classes, but the response is numeric. Put it in factor(), or use knnreg.")
-    return fit
+    return cast("Knn3", fit)
 
 
 @r_function(
@@ -71,9 +75,9 @@ def knnreg(
     [1] 22.16667 41.55556
     """
     fit = as_caret_knn(knn_model(**locals()))
-    if not isinstance(fit, Knnreg):
+    if level_of(fit, GivesMeans, "knnreg").classes is not None:
         raise StatclfError("knnreg predicts a number, but the response has classes. Use knn3.")
-    return fit
+    return cast("Knnreg", fit)
 
 
 def _kind_of_votes(given: Given) -> Kind:

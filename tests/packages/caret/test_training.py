@@ -229,4 +229,4 @@ def test_a_ggplot_of_the_tuning_has_a_point_for_each_candidate():
     assert plot.data[["k", "Kappa"]].equals(fit.results[["k", "Kappa"]])
     assert (plot.labels.x, plot.labels.y) == ("#Neighbors", "Kappa (Cross-Validation)")
     port = Port.of("library(caret); fit <- train(Species ~ ., iris, method = 'knn'); ggplot(fit, highlight = TRUE)")
-    assert "ggplot_train(fit, highlight=True).show()" in port.text()
+    assert "ggplot_train(fit, highlight=True).show()" in port.script()
