@@ -89,6 +89,12 @@ def _for_each_row(values: Any, refits: Refits, name: str) -> pd.Categorical:
     return refits.training.factor_for_rows(values, name, refits.kept).remove_unused_categories()
 
 
+def given_strata(stratify: Any, refits: Refits) -> pd.Categorical:
+    """Read a `stratify` that is a vector or a column's name. The rows that lack a value are a stratum too, coded -1."""
+    factor = refits.training.factor_for_rows(stratify, "stratify", refits.kept, allows_gaps=True)
+    return factor.remove_unused_categories()
+
+
 def groups_of(refits: Refits, groups: Any) -> np.ndarray | None:
     """Number each row's group from 0: by the user's `groups`, or else as the fit knows them, if it does."""
     numbers = refits.groups if groups is None else _for_each_row(groups, refits, "groups").codes.astype(int)
@@ -129,7 +135,7 @@ def _is_by_response(stratify: Any) -> bool:
 def _strata_of_rows(stratify: Any, refits: Refits, count: int) -> np.ndarray:
     """Number each row's stratum, for `count` folds of rows that have no groups."""
     if not _is_by_response(stratify):
-        return _for_each_row(stratify, refits, "stratify").codes
+        return given_strata(stratify, refits).codes
     if refits.has_classes:
         return refits.truth.array.codes
     # A numeric response is sorted and cut into strata of `count` rows, each of which gives one row to every fold.
@@ -142,7 +148,7 @@ def _strata_of_groups(stratify: Any, refits: Refits, groups_per_fold: int) -> np
         factor = pd.Categorical(refits.truth)
         are_numbers = not refits.has_classes
     else:
-        factor = _for_each_row(stratify, refits, "stratify")
+        factor = given_strata(stratify, refits)
         are_numbers = factor.categories.dtype.kind in "iuf"
     if not are_numbers or len(factor.categories) <= max(groups_per_fold, _MOST_RANGES):
         return factor.codes

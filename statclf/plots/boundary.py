@@ -27,7 +27,6 @@ from statclf.plots.canvas import (
 from statclf.plots.devices import library
 from statclf.plots.marks import GREY, marker_keys, points, style
 from statclf.rlang.deparser import quoted_name
-from statclf.selection.cross_validated import FeatureSelection
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -46,7 +45,7 @@ _MOST_UNNAMED = 7  # regions that their colours alone tell apart
 
 @public_function
 def plot_boundary(
-    fit: Fit | FeatureSelection | HoldsFit | Mapping[str, Fit],
+    fit: Fit | HoldsFit | Mapping[str, Fit],
     x: str | None = None,
     y: str | None = None,
     *,

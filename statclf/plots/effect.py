@@ -17,7 +17,6 @@ from statclf.models.core.levels import GivesMeans, HasParameters
 from statclf.models.regression.sandwich import covariance_of
 from statclf.plots import marks
 from statclf.plots.canvas import caption, ink, legend, legend_width, name_axes, one_axes, space_ticks
-from statclf.selection.cross_validated import FeatureSelection
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -40,7 +39,7 @@ class _Curve(NamedTuple):
 
 @public_function
 def plot_effect(
-    fit: Fit | FeatureSelection | HoldsFit,
+    fit: Fit | HoldsFit,
     x: str | None = None,
     by: str | None = None,
     *,

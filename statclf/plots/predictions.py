@@ -19,7 +19,6 @@ from statclf.models.core.levels import GivesMeans, Predicts
 from statclf.models.regression.family_estimate import OF_A_SHARE
 from statclf.plots.variables import PlotVariables
 from statclf.rlang.deparser import deparse, plain_name
-from statclf.selection.cross_validated import FeatureSelection
 
 
 @internal_dataclass(eq=False)
@@ -35,7 +34,7 @@ class PlottedModel:
     @classmethod
     def of(cls, given: object, s: float | str | None, verb: str) -> "PlottedModel":
         """Check what the user gave to the function `verb`. Of a path, `s` chooses the model."""
-        fit = given.fit if isinstance(given, FeatureSelection | HoldsFit) else given
+        fit = given.fit if isinstance(given, HoldsFit) else given
         if not isinstance(fit, Fit):
             raise StatclfError(
                 f"{verb}() takes a fitted model, such as a result of glm or lda, not a {type(fit).__name__}."

@@ -16,7 +16,6 @@ from statclf.inputs.vectors import as_level
 from statclf.models.core.fit import Fit
 from statclf.models.core.interface import HoldsFit, kind_of_result, rows_of
 from statclf.rlang.records import r_function
-from statclf.selection.cross_validated import FeatureSelection
 
 _TIDY_ARGUMENTS = ["conf_int", "conf_level", "exponentiate"]
 
@@ -78,7 +77,7 @@ def glance(x: object) -> pd.DataFrame:
 
 @public_function
 def augment(
-    x: KnowsTruth | Fit | FeatureSelection | HoldsFit,
+    x: KnowsTruth | Fit | HoldsFit,
     data: FrameLike | None = None,
     newdata: NewData | None = None,
     **options: object,
@@ -106,7 +105,7 @@ def augment(
 
     if isinstance(x, KnowsTruth):
         return augment_held_out(x, data, {"newdata": newdata} | options)
-    fit = x.fit if isinstance(x, FeatureSelection | HoldsFit) else x
+    fit = x.fit if isinstance(x, HoldsFit) else x
     function = version_for("augment", fit, options, ["data", "newdata"])
     if data is not None and newdata is not None:
         raise StatclfError("Give either data, the fit's own rows, or newdata, but not both.")

@@ -97,7 +97,7 @@ def save_model(
     else:
         raise StatclfError(
             f"save_model() takes a model of statclf's own or a bag of words, not {kind_of_result(fit)}. "
-            "Of select_features, save its .fit, and of an estimator its .fit_."
+            "Of an estimator, save its .fit_."
         )
     document = {"format": present_format(), "statclf": statclf.__version__, "sha256": _checksum(model), "model": model}
     write_whole(target, json.dumps(document, allow_nan=False, separators=(",", ":")) + "\n")

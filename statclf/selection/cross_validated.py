@@ -27,7 +27,7 @@ from statclf.inference.term_changes import addable, droppable, term_set
 from statclf.inputs.accepted import Scalar, VectorLike
 from statclf.internal import frozen_dataclass
 from statclf.models.core.fit import Fit, training_of
-from statclf.models.core.interface import SomeFit, as_found_by, rows_of
+from statclf.models.core.interface import HoldsFit, SomeFit, as_found_by, rows_of
 from statclf.models.core.record import Replayable
 from statclf.models.core.replay import Replay, keeps_call
 from statclf.numerics.blocks.threads import one_blas_thread
@@ -39,7 +39,7 @@ _ROUNDING = 1e-10  # scores that differ by less, relatively, tie
 
 
 @frozen_dataclass
-class FeatureSelection(Replayable, Generic[SomeFit]):
+class FeatureSelection(HoldsFit, Replayable, Generic[SomeFit]):
     """`path` has a row for each step, or in an exhaustive search for the best model of each size."""
 
     selected: list[str]

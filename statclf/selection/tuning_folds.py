@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError
-from statclf.evaluation.folds import DEFAULT_FOLDS, make_folds
+from statclf.evaluation.folds import DEFAULT_FOLDS, given_strata, make_folds
 from statclf.evaluation.given_folds import is_splitter
 from statclf.evaluation.refits import Refits
 from statclf.evaluation.splits import Split
@@ -34,7 +34,7 @@ class FoldScheme:
     def of(cls, refits: Refits, splits: list[Split], K: float | str, stratify: Any, folds: Any) -> "FoldScheme":
         """The scheme of the `splits` that `make_folds` has made from these arguments."""
         if isinstance(stratify, str) or np.ndim(stratify):
-            stratify = _anonymous(refits.training.factor_for_rows(stratify, "stratify", refits.kept))
+            stratify = _anonymous(given_strata(stratify, refits))
         else:
             stratify = bool(stratify)
         # scikit-learn's `PredefinedSplit` holds a label for each row, and so can split no other data.

@@ -9,7 +9,7 @@ import polars as pl
 import pytest
 from sklearn import model_selection as splitters
 
-from statclf import RowNumbers, cross_validate, fitted, lda, lm, predict, select_features, set_seed
+from statclf import RowNumbers, cross_validate, fitted, lda, lm, predict, select_features, set_seed, tune
 from statclf.errors import StatclfError
 from statclf.evaluation.splits import splits_of_pairs
 from statclf.inputs import snapshots
@@ -264,3 +264,13 @@ def test_a_column_comes_before_an_index_of_its_name():
 def test_folds_that_follow_a_factor_of_the_model_are_refused_with_the_cure():
     with pytest.raises(StatclfError, match="leave that factor out"):
         cross_validate(lm("y ~ x + factor(patient)", VISITS), K=2, groups="patient")
+
+
+@pytest.mark.parametrize("groups", [None, "patient"])
+def test_rows_that_lack_a_stratum_are_spread_like_the_others(groups):
+    has_gap = VISITS.patient < 5
+    fit = lm("y ~ x", VISITS.assign(ward=pd.Series("north", VISITS.index).mask(has_gap)))
+    folds = drawn(fit, groups=groups, stratify="ward")
+    assert np.bincount(folds[has_gap])[1:].tolist() == [3] * 5
+    tuned = tune(fit, formula=["y ~ 1", "y ~ x"], K=2, groups=groups, stratify="ward")
+    assert cross_validate(tuned, folds="clinic").mean == pytest.approx(cross_validate(fit, folds="clinic").mean)

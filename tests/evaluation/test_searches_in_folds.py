@@ -11,7 +11,11 @@ from statclf import (
     cv_glm,
     data,
     lm,
+    load_model,
+    optimism,
+    save_model,
     select_features,
+    set_seed,
     step,
     update,
 )
@@ -57,3 +61,15 @@ def test_an_unpickled_search_asks_for_its_candidates():
     back = pickle.loads(pickle.dumps(step(lm("mpg ~ .", MT), trace=0)))
     with pytest.raises(StatclfError, match="search again with data="):
         cross_validate(back)
+
+
+def test_a_selection_stands_for_its_fit(tmp_path):
+    selection = select_features(lm("mpg ~ wt + drat", MT), K="loo")
+
+    def scores(model):
+        set_seed(1)
+        return cross_validate(model, folds=FOLDS).mean, optimism(model, R=2).corrected
+
+    assert scores(selection) == scores(selection.fit)
+    save_model(selection, tmp_path / "chosen.json")
+    np.testing.assert_allclose(load_model(tmp_path / "chosen.json").predict(MT), selection.fit.predict(MT))

@@ -80,7 +80,9 @@ class Training:
             )
         return vector_or_column(column, self.arguments.get("data", self.arguments.get("x")), name)
 
-    def factor_for_rows(self, values: VectorLike | str, name: str, kept: np.ndarray) -> pd.Categorical:
+    def factor_for_rows(
+        self, values: VectorLike | str, name: str, kept: np.ndarray, *, allows_gaps: bool = False
+    ) -> pd.Categorical:
         """A label for each of the `kept` rows, from a column's name or a vector for those rows or the whole data."""
         if isinstance(values, str):
             factor = as_factor(self.column(values, name), name)[self.rows.places[kept]]
@@ -88,7 +90,7 @@ class Training:
             factor = as_factor(values, name)
             factor = factor[self.places_in(values, len(factor), name, kept, "label")]
         is_missing = factor.isna()
-        if is_missing.any():
+        if is_missing.any() and not allows_gaps:
             raise StatclfError(f"{name} has a missing value in row {self.rows.labels[kept][is_missing.argmax()]}.")
         return factor
 
