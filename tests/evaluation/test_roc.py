@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from statclf import StatclfError, StatclfWarning, auc, data, roc
+from statclf.porting.port import Port
 
 MT = data("mtcars")
 
@@ -54,3 +55,12 @@ def test_the_other_forms_print_as_in_r():
 def test_roc_refuses_what_is_ambiguous(arguments, message):
     with pytest.raises(StatclfError, match=message):
         roc(**arguments)
+
+
+@pytest.mark.parametrize(
+    "other, is_paired_in_r",
+    [("roc(am ~ hp, mtcars)", True), ("roc(mtcars$am, mtcars$hp)", False), ("roc(mtcars, 'am', 'hp')", False)],
+)
+def test_a_port_says_where_r_would_not_pair_curves_of_the_same_rows(other, is_paired_in_r):
+    port = Port.of(f"library(pROC); a <- roc(am ~ wt, mtcars); b <- {other}; roc.test(a, b)")
+    assert ("R does not pair" in port.script()) != is_paired_in_r

@@ -16,12 +16,14 @@ from statclf.porting.infer.wrapping import around, core_of
 from statclf.porting.syntax import DOTS, Call, Unportable, call
 from statclf.porting.typed import Apply, Assign, Drawing, Step, Value, Variable, literal
 from statclf.rlang.deparser import deparse
-from statclf.rlang.kinds import UNKNOWN, Kind
+from statclf.rlang.kinds import UNKNOWN, Kind, constant_kind
 from statclf.rlang.records import Trait, parameter_for
 from statclf.rlang.tree import EMPTY, Arguments, Constant, Expression, Name
 
 _OF_PICTURE = ("plot", "mar", "mgp", "print.", "identity", "grid", "auc.polygon", "max.auc.", "cex.", "font", "col.")
 _OTHER_CALL = "R's call also lists the arguments for the picture."
+_NEVER_PAIRED = "R does not pair a curve from a formula with one from vectors, even if they are of the same rows."
+_HAS_FORMULA = "_has_formula"  # In the kind of a curve, this entry says whether the script made it from a formula.
 
 
 def _first_kind(node: Call, scope: Scope) -> Kind:
@@ -90,10 +92,13 @@ def _refuse_unknown_arguments(curve: Value) -> None:
 
 @around("pROC::roc")
 def _curve(node: Call, scope: Scope, usual: Translation) -> Value:
+    as_written = node
     node = _columns_as_formula(node, scope)
+    has_formula = node is as_written and LibraryCall(node, scope).formula is not None
     making, drawing = _split(node.arguments)
     curve = usual(with_data_names(replace(node, arguments=making), ("response", "predictor"), scope), scope)
     _refuse_unknown_arguments(curve)
+    curve = curve.of_kind(replace(curve.kind, entries={**curve.kind.entries, _HAS_FORMULA: constant_kind(has_formula)}))
     if making == node.arguments:
         return curve
     is_drawn = truth_of(dict(node.arguments).get("plot", Constant(False)))
@@ -129,7 +134,12 @@ def _curves_of_pairs(node: Call, scope: Scope, usual: Translation) -> Value:
 
 @around("pROC::roc.test")
 def _test_of_curves(node: Call, scope: Scope, usual: Translation) -> Value:
-    return usual(with_data_names(node, ("roc1", "roc2"), scope), scope)
+    test = usual(with_data_names(node, ("roc1", "roc2"), scope), scope)
+    given = [*test.positional, *dict(test.named).values()] if isinstance(test, Apply) else []
+    forms = {each.kind.entries.get(_HAS_FORMULA, UNKNOWN).value for each in given}
+    if forms >= {True, False} and "paired" not in dict(node.arguments):
+        scope.effects.differences.append(_NEVER_PAIRED)
+    return test
 
 
 @core_of("pROC::plot.roc")
