@@ -15,6 +15,7 @@ from statclf.base.flags import as_flag
 from statclf.base.row_labels import automatic_labels
 from statclf.base.values import Cells, cells_of, has_names, make_matrix, name_texts
 from statclf.errors import StatclfError, one_of
+from statclf.evaluation import class_counts
 from statclf.evaluation.roc import Roc
 from statclf.inputs.accepted import VectorLike
 from statclf.inputs.vectors import as_numbers
@@ -287,8 +288,7 @@ def _figures(curve: Roc, points: _Points, weight: float) -> dict[str, np.ndarray
 
 def ratio(above: np.ndarray | float, below: np.ndarray | float) -> np.ndarray:
     """A division in which 0 / 0 is R's NaN, and so does not print as a missing value."""
-    with np.errstate(divide="ignore", invalid="ignore"):
-        quotient = np.divide(above, below)
+    quotient = class_counts.ratio(above, below)
     return np.where(np.isnan(quotient), UNDEFINED, quotient)
 
 
