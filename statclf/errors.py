@@ -4,7 +4,6 @@ A warning is always reported at the user's own line. Repeated work, such as cros
 its fits with `holding_warnings`, so that it can give each kind once.
 """
 
-import difflib
 import importlib
 import reprlib
 import sys
@@ -170,6 +169,8 @@ def suggestion(name: str, known: Iterable[object], closeness: float = 0.6) -> st
 
     `closeness` is the least share of letters that must match. Case is ignored.
     """
+    import difflib
+
     by_lower_case = {str(candidate).casefold(): candidate for candidate in known}
     nearest = difflib.get_close_matches(name.casefold(), by_lower_case, n=1, cutoff=closeness)
     if not nearest:

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from statistics import NormalDist
+from functools import cache
 
 import numpy as np
 
@@ -19,7 +19,6 @@ _BATCH = 200_000  # draws whose words are held at once
 # Takes the place of a zero word, so that every uniform is strictly between 0 and 1.
 _SMALLEST = 0.5 / (2**32 - 1)
 # The standard library's quantile is Wichura's AS 241, as R's is. SciPy's differs in the last digits.
-_normal_quantile = NormalDist().inv_cdf
 
 
 @dataclass
@@ -108,11 +107,19 @@ def _fine_uniforms(n: int, bits: int) -> np.ndarray:
     return (np.floor(coarse * 2.0**bits) + fine) / 2.0**bits
 
 
+@cache
+def _normal_quantile_function() -> Callable[[float], float]:
+    from statistics import NormalDist  # This takes as long to import as a small fit does to run.
+
+    return NormalDist().inv_cdf
+
+
 def normals(n: int) -> np.ndarray:
+    quantile = _normal_quantile_function()
     if n > _FEW:
-        return np.fromiter(map(_normal_quantile, _fine_uniforms(n, 27).tolist()), float, n)
+        return np.fromiter(map(quantile, _fine_uniforms(n, 27).tolist()), float, n)
     pairs = _stream.words.random_raw((n, 2)).tolist()
-    return np.array([_normal_quantile(((coarse >> 5) + (fine * _WORD or _SMALLEST)) / 2**27) for coarse, fine in pairs])
+    return np.array([quantile(((coarse >> 5) + (fine * _WORD or _SMALLEST)) / 2**27) for coarse, fine in pairs])
 
 
 def sample_positions(n: int, size: int, replace: bool = False, prob: np.ndarray | None = None) -> np.ndarray:

@@ -9,7 +9,7 @@ import statclf
 
 # Each of these, with all that is inside it, is slow to load and is needed only by some calls.
 LEFT_BY_THE_STAR_IMPORT = [
-    *("yaml", "ssl", "email", "http", "urllib.request"),
+    *("yaml", "ssl", "email", "http", "urllib.request", "statistics", "fractions", "difflib", "threadpoolctl"),
     *("statclf.packages", "statclf.plotnine", "statclf.dask", "statclf.porting.port", "statclf.porting.infer"),
     *("statclf.saving.stored", "statclf.plots.drawers", "statclf.reports.versions", "statclf.base.text"),
     "statclf.base.files.delimited",

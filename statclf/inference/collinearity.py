@@ -7,8 +7,6 @@ determinant of the term's block of C, times that of its block of the inverse of 
 The keywords of `r_function` describe R's version to the porter, which translates R scripts (rlang/records.py).
 """
 
-from fractions import Fraction
-
 import numpy as np
 import pandas as pd
 
@@ -90,6 +88,8 @@ class Aliases(Printout):
         self.Complete = Complete
 
     def __repr__(self) -> str:
+        from fractions import Fraction
+
         text = f"Model :\n{self.Model!r}\n"
         if self.Complete is None:
             return text

@@ -13,18 +13,20 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
-from threadpoolctl import LibController, ThreadpoolController
 
 from statclf.settings import settings
+
+if TYPE_CHECKING:
+    from threadpoolctl import LibController, ThreadpoolController
 
 Item = TypeVar("Item")
 
 _lock = threading.Lock()  # It guards the next two.
 _limiting_threads: set[int] = set()  # the threads that are within `one_blas_thread`
-_process_counts: dict[LibController, int] = {}  # the settings to restore once there are none
+_process_counts: dict["LibController", int] = {}  # the settings to restore once there are none
 _this_thread = threading.local()
 
 
@@ -83,27 +85,28 @@ def has_one_blas_thread() -> bool:
 
 
 @cache
-def _controller() -> ThreadpoolController:
+def _controller() -> "ThreadpoolController":
     import scipy.linalg  # noqa: F401  SciPy has a BLAS of its own, which is found only once it is loaded.
+    from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()
 
 
 @cache
-def _blas_libraries() -> list[LibController]:
+def _blas_libraries() -> list["LibController"]:
     return _controller().select(user_api="blas").lib_controllers
 
 
 @cache
-def _controller_of_nothing() -> ThreadpoolController:
+def _controller_of_nothing() -> "ThreadpoolController":
     return _controller().select(user_api=[])
 
 
-def _has_setting_per_thread(library: LibController) -> bool:
+def _has_setting_per_thread(library: "LibController") -> bool:
     return library.internal_api == "mkl" or getattr(library, "threading_layer", None) == "openmp"
 
 
-def _set_counts(counts: dict[LibController, int]) -> None:
+def _set_counts(counts: dict["LibController", int]) -> None:
     if not counts:
         return
     # threadpoolctl may reserve a setting for the thread that changed it, until that thread leaves a `limit` block.
