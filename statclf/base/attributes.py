@@ -8,7 +8,7 @@ from statclf.base.conversions import LEARNT
 from statclf.base.factors import levels
 from statclf.base.names import dimnames, names, rownames
 from statclf.base.shapes import dim, is_flat
-from statclf.base.slots import slots_of
+from statclf.base.slots import CLASSES_WITH_SLOTS, slots_of
 from statclf.base.text import one_text
 from statclf.base.transforms import centre_and_spread
 from statclf.base.transforms import scale as plain_scale
@@ -33,7 +33,7 @@ _SCALING = "scaling"
 
 
 def _kind_of_attributes(given: Given) -> Kind:
-    if given.first.r_class in ("prediction", "performance"):
+    if given.first.r_class in CLASSES_WITH_SLOTS:
         return Kind("list", printout_differs="R also shows the package of the class.")
     is_whole = given.first.shape in ("result", "list") or given.first.mode == "factor"
     return LIST if is_whole and not given.first.printout_differs else Kind(values_differ=_INCOMPLETE)

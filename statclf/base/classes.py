@@ -8,7 +8,7 @@ import pandas as pd
 
 from statclf.base.integer_gaps import are_integers_with_gaps
 from statclf.base.shapes import is_one_way
-from statclf.base.slots import HasSlots
+from statclf.base.slots import CLASSES_WITH_SLOTS, HasSlots
 from statclf.base.tibbles import classes_of
 from statclf.base.values import Cells, RValue, as_doubles, cells_of, is_data, is_frame
 from statclf.errors import StatclfError
@@ -30,7 +30,7 @@ def _as_r_lists_classes(given: Given) -> dict[str, bool]:
 
 
 def _kind_of_class(given: Given) -> Kind:
-    has_slots = given.first.r_class in ("prediction", "performance")
+    has_slots = given.first.r_class in CLASSES_WITH_SLOTS
     return Kind(printout_differs="R also shows the package of this class." if has_slots else "")
 
 

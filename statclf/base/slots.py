@@ -13,6 +13,9 @@ from statclf.rlang.records import Trait, r_function
 
 Result = TypeVar("Result")
 
+# R's classes of such results, for the porter, which knows a value only by its class.
+CLASSES_WITH_SLOTS = ("prediction", "performance")
+
 
 class HasSlots(Printout):
     """A dataclass whose public fields are R's slots, with underscores for the dots."""

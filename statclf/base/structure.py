@@ -9,7 +9,7 @@ import pandas as pd
 from statclf.base.classes import class_
 from statclf.base.column_summaries import ColumnSummary
 from statclf.base.integer_gaps import are_integers_with_gaps
-from statclf.base.slots import HasSlots, slots_of
+from statclf.base.slots import CLASSES_WITH_SLOTS, HasSlots, slots_of
 from statclf.base.tibbles import classes_of, is_tibble
 from statclf.base.values import Cells, as_doubles, cells_of, is_data, is_frame, name_texts
 from statclf.errors import StatclfError
@@ -32,7 +32,7 @@ _LONGEST_TEXT = 128
 
 def _is_abridged(given: Given) -> bool:
     x = given.first
-    if x.r_class in ("posterior", "prediction", "performance"):
+    if x.r_class in ("posterior", *CLASSES_WITH_SLOTS):
         return False
     return (
         x.shape in ("result", "function")

@@ -21,7 +21,7 @@ from statclf.evaluation.repeated_warnings import RepeatedWarnings
 from statclf.inputs.accepted import MatrixLike, VectorLike
 from statclf.inputs.factors import as_factor
 from statclf.inputs.frames import as_data
-from statclf.inputs.groups import Members, first_parted_row, group_numbers, vector_or_column
+from statclf.inputs.groups import Members, first_parted_row, group_numbers, positions_by_code, vector_or_column
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.results import ListInR, in_r
 from statclf.inputs.rows import count_rows
@@ -42,7 +42,7 @@ from statclf.rlang.tree import Invocation, Verbatim
 from statclf.rownumbers import RowNumbers
 from statclf.settings import settings
 
-MAX_DRAWS = 1_000_000_000
+_MOST_DRAWS = 1_000_000_000
 _MOST_IN_MEMORY = 100_000_000  # draws in memory at once, which take up to 400 MB
 _BATCH = 1_000_000  # draws at a time
 # For each `sim`, the title of the printout without strata and with them.
@@ -293,18 +293,21 @@ def _members(groups: Any, stratum_of_row: np.ndarray, sim: str) -> Members:
     return Members.of(numbers)
 
 
-def _check_draws(R: int, n: int, sim: str, simple: bool) -> None:
-    # A balanced resample depends on all the others, so they cannot be drawn one by one.
-    limit = _MOST_IN_MEMORY if sim == "balanced" else MAX_DRAWS
+def refuse_many_draws(R: int, n: int, limit: int = _MOST_DRAWS) -> None:
     if R * n > limit:
         raise UnsupportedError(f"{R:,} resamples of {n:,} rows are more than the limit of {limit:,} draws.")
+
+
+def _check_draws(R: int, n: int, sim: str, simple: bool) -> None:
+    # A balanced resample depends on all the others, so they cannot be drawn one by one.
+    refuse_many_draws(R, n, _MOST_IN_MEMORY if sim == "balanced" else _MOST_DRAWS)
     if simple and sim == "balanced":
         raise StatclfError('simple=True does not apply to sim="balanced", whose resamples are drawn together.')
 
 
 def _resamples(stratum_of_unit: np.ndarray, R: int, sim: str, simple: bool) -> Iterable[np.ndarray]:
     """The units of each resample. By default R draws them all before it computes any statistic."""
-    strata = np.split(np.argsort(stratum_of_unit, kind="stable"), np.cumsum(np.bincount(stratum_of_unit))[:-1])
+    strata = positions_by_code(stratum_of_unit)
     if simple or R * len(stratum_of_unit) > _MOST_IN_MEMORY:
         return (_drawn_together(strata, 1, sim)[0] for _ in range(R))
     return _drawn_together(strata, R, sim)

@@ -16,6 +16,7 @@ from statclf.evaluation.refits import Refits
 from statclf.evaluation.splits import Split, splits_of_pairs
 from statclf.inputs.accepted import VectorLike
 from statclf.inputs.frames import as_data, column_names
+from statclf.inputs.groups import Members, extended_to_the_data
 from statclf.inputs.rows import count_rows, indexable, take_rows
 from statclf.inputs.samples import KnowsItsPairs
 from statclf.models.core.interface import design_of
@@ -82,17 +83,9 @@ def _among_used_rows(
     data = refits.replay.arguments.get("data", refits.replay.arguments.get("x"))
     has_other_labels = isinstance(data, pd.DataFrame | pd.Series) and not data.index.equals(pd.RangeIndex(size))
     # A row of the data may be used once, or not at all, or several times if `subset` repeats its number.
-    times_used = np.bincount(places, minlength=size)
-    in_data_order = np.argsort(places, kind="stable")
-    firsts = np.cumsum(times_used) - times_used
-
-    def used(positions: np.ndarray) -> np.ndarray:
-        times = times_used[positions]
-        shifts = firsts[positions] - (np.cumsum(times) - times)
-        return in_data_order[np.arange(times.sum()) + np.repeat(shifts, times)]
-
+    uses = Members.of(places, size)
     for number, pair in enumerate(pairs, 1):
-        training, held_out = map(used, _checked_pair(pair, f"pair {number} of folds", size, has_other_labels))
+        training, held_out = map(uses.rows_of, _checked_pair(pair, f"pair {number} of folds", size, has_other_labels))
         if len(held_out) and not len(training):
             raise StatclfError(
                 f"The fit uses none of the training rows of pair {number} of folds: they have missing values or are "
@@ -209,7 +202,4 @@ def _groups_of_the_data(groups: Any, refits: Refits) -> np.ndarray:
     if count_rows(groups) == size != len(refits) and not pd.isna(np.asarray(indexable(groups))).any():
         return np.array(indexable(groups))
     factor = refits.training.factor_for_rows(groups, "groups", refits.kept)
-    # A row that the fit lacks is passed over, so it may as well be in the first row's group.
-    row_of_position = np.zeros(size, dtype=int)
-    row_of_position[refits.positions] = np.arange(len(refits))
-    return np.asarray(factor)[row_of_position]
+    return np.asarray(extended_to_the_data(factor, refits.positions, size))

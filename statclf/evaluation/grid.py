@@ -218,15 +218,11 @@ def _check_comparable(first: Refits, first_name: str, other: Refits, name: str) 
             f"The candidates with {first_name} ({len(first)} rows) and with {name} ({len(other)} rows) are fitted to "
             f"different rows, so their scores cannot be compared. {advice_for_gaps([first.fit, other.fit])}"
         )
-    if not np.array_equal(_coded_truth(first), _coded_truth(other)) or _levels(first) != _levels(other):
+    if not np.array_equal(first.coded_truth, other.coded_truth) or _levels(first) != _levels(other):
         raise StatclfError(
             f"The candidates with {first_name} and with {name} do not predict the same response, so their scores "
             "cannot be compared. Give all the same response."
         )
-
-
-def _coded_truth(refits: Refits) -> np.ndarray:
-    return refits.truth.array.codes if refits.has_classes else refits.truth.to_numpy()
 
 
 def _levels(refits: Refits) -> list[str] | None:

@@ -21,6 +21,7 @@ from statclf.inputs.accepted import Scalar, VectorLike
 from statclf.inputs.additive_counts import Levels
 from statclf.inputs.factors import as_class_vector, as_factor, labels_of, recoded
 from statclf.inputs.foreign import are_lazy
+from statclf.inputs.groups import positions_by_code
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.matrices import numeric_frame
 from statclf.inputs.vectors import as_count, as_numbers, check_lengths
@@ -318,7 +319,7 @@ def calibration(
     if grouping is not None:
         groups = grouping.groups
         statistic, df = corrected_chi_squared(statistic, df, is_positive - probabilities, bin_of_row, groups)
-        rows_by_bin = np.split(np.argsort(bin_of_row), np.cumsum(sizes)[:-1])
+        rows_by_bin = positions_by_code(bin_of_row)
         effective_sizes = np.array([effective_rows(is_positive[rows], groups[rows]) for rows in rows_by_bin])
     is_certain = (probabilities == 0) | (probabilities == 1)
     logits = scipy.special.logit(probabilities[~is_certain])

@@ -211,6 +211,11 @@ class Refits:
         return isinstance(self.truth.dtype, pd.CategoricalDtype)
 
     @property
+    def coded_truth(self) -> np.ndarray:
+        """The truth in the form of `Predictions.predicted`: numbers, or positions among its levels."""
+        return self.truth.array.codes if self.has_classes else self.truth.to_numpy()
+
+    @property
     def has_probabilities(self) -> bool:
         return self.has_classes and has_level(self.fit, GivesMeans)
 

@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from statclf.errors import StatclfError, UnsupportedError, holding_warnings, warn
-from statclf.evaluation.bootstrap import MAX_DRAWS
+from statclf.errors import StatclfError, holding_warnings, warn
+from statclf.evaluation.bootstrap import refuse_many_draws
 from statclf.evaluation.fold_selection import Selector, selector
 from statclf.evaluation.folds import groups_of
 from statclf.evaluation.held_out import checked_cutoff, classes_of, cut_at, input_of_metric, scored_truth
@@ -190,8 +190,7 @@ class ResampledScores:
 def resampled_scores(procedure: Procedure, R: int, advance: Callable[[int], None]) -> ResampledScores:
     """Score the model of all the rows, and those of `R` resamples. `advance` is told of each that is done."""
     n = len(procedure.refits)
-    if R * n > MAX_DRAWS:
-        raise UnsupportedError(f"{R:,} resamples of {n:,} rows are more than the limit of {MAX_DRAWS:,} draws.")
+    refuse_many_draws(R, n)
     names = [metric.name for metric in procedure.metrics]
     own = procedure.predictions()
     [apparent] = _defined(procedure.scores(own, np.arange(n)), procedure, "on the fit's own rows")
@@ -220,7 +219,7 @@ def resampled_scores(procedure: Procedure, R: int, advance: Callable[[int], None
 
 def _are_perfect(found: Predictions, refits: Refits) -> bool:
     """Whether every class is right, or every number but for rounding."""
-    truth = refits.truth.array.codes if refits.has_classes else refits.truth.to_numpy()
+    truth = refits.coded_truth
     return bool(np.allclose(found.predicted, truth, rtol=0, atol=1e-9 * np.ptp(truth)))
 
 

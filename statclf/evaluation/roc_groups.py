@@ -10,7 +10,7 @@ from statclf.evaluation.roc import Roc
 from statclf.evaluation.validation_results import CrossValidation
 from statclf.inputs.accepted import VectorLike
 from statclf.inputs.factors import as_factor
-from statclf.inputs.groups import group_numbers, vector_or_column
+from statclf.inputs.groups import extended_to_the_data, group_numbers, vector_or_column
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.rows import count_rows
 from statclf.models.core.fit import training_of
@@ -60,7 +60,4 @@ def _for_result(groups: VectorLike | str, result: CrossValidation) -> VectorLike
     if repeats == 1 or count_rows(groups) != len(result.truth) or len(result.truth) == source.size:
         return groups
     check_same_order({"The result's truth": result.truth, "groups": groups})
-    # A row that the fit did not use is passed over, so it may as well be in the first row's group.
-    row_of_position = np.zeros(source.size, dtype=int)
-    row_of_position[source.positions] = np.arange(len(result.truth))
-    return as_factor(groups, "groups")[row_of_position]
+    return extended_to_the_data(as_factor(groups, "groups"), source.positions, source.size)

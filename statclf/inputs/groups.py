@@ -48,6 +48,22 @@ def renumbered(numbers: np.ndarray) -> np.ndarray:
     return np.unique(numbers, return_inverse=True)[1]
 
 
+def positions_by_code(codes: np.ndarray, count: int = 0) -> list[np.ndarray]:
+    """The positions of each code from 0, for at least `count` codes."""
+    sizes = np.bincount(codes, minlength=count)
+    return np.split(np.argsort(codes, kind="stable"), np.cumsum(sizes))[:-1]
+
+
+def extended_to_the_data(groups: pd.Categorical, positions: np.ndarray, size: int) -> pd.Categorical:
+    """A group for each of the data's `size` rows, from those of the rows at `positions`.
+
+    Any other row is passed over later, so it may as well be in the first row's group.
+    """
+    row_of_position = np.zeros(size, dtype=int)
+    row_of_position[positions] = np.arange(len(positions))
+    return groups[row_of_position]
+
+
 def first_parted_row(groups: np.ndarray, parts: np.ndarray) -> int | None:
     """A row that is in another part, such as a fold, than the first row of its group; None if all groups are whole."""
     _, first_rows, group_of_row = np.unique(groups, return_index=True, return_inverse=True)
@@ -63,15 +79,16 @@ class Members:
     sizes: np.ndarray
 
     @classmethod
-    def of(cls, groups: np.ndarray) -> Self:
-        """`groups` numbers each row's group from 0, and skips no number."""
-        return cls(np.argsort(groups, kind="stable"), np.bincount(groups))
+    def of(cls, groups: np.ndarray, count: int = 0) -> Self:
+        """`groups` numbers each row's group from 0. There are at least `count` groups, of which some may be empty."""
+        return cls(np.argsort(groups, kind="stable"), np.bincount(groups, minlength=count))
 
     def __len__(self) -> int:
         return len(self.sizes)
 
     @property
     def first_rows(self) -> np.ndarray:
+        """The position of each group's first row. No group may be empty."""
         return self.lined_up[_starts(self.sizes)]
 
     def rows_of(self, drawn: np.ndarray) -> np.ndarray:

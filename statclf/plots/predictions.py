@@ -14,7 +14,7 @@ from statclf.errors import StatclfError, give_warnings, holding_warnings
 from statclf.formulas.frame import ModelFrame
 from statclf.internal import internal_dataclass
 from statclf.models.core.fit import Fit, new_rows_of
-from statclf.models.core.interface import HoldsFit, design_of, has_rows, level_of, one_model, replay_of, rows_of
+from statclf.models.core.interface import design_of, fit_of, has_rows, level_of, one_model, replay_of, rows_of
 from statclf.models.core.levels import GivesMeans, Predicts
 from statclf.models.regression.family_estimate import OF_A_SHARE
 from statclf.plots.variables import PlotVariables
@@ -34,7 +34,7 @@ class PlottedModel:
     @classmethod
     def of(cls, given: object, s: float | str | None, verb: str) -> "PlottedModel":
         """Check what the user gave to the function `verb`. Of a path, `s` chooses the model."""
-        fit = given.fit if isinstance(given, HoldsFit) else given
+        fit = fit_of(given)
         if not isinstance(fit, Fit):
             raise StatclfError(
                 f"{verb}() takes a fitted model, such as a result of glm or lda, not a {type(fit).__name__}."

@@ -14,7 +14,7 @@ from statclf.evaluation.pooled import KnowsTruth
 from statclf.inputs.accepted import FrameLike, NewData
 from statclf.inputs.vectors import as_level
 from statclf.models.core.fit import Fit
-from statclf.models.core.interface import HoldsFit, kind_of_result, rows_of
+from statclf.models.core.interface import HoldsFit, fit_of, kind_of_result, rows_of
 from statclf.rlang.records import r_function
 
 _TIDY_ARGUMENTS = ["conf_int", "conf_level", "exponentiate"]
@@ -105,7 +105,7 @@ def augment(
 
     if isinstance(x, KnowsTruth):
         return augment_held_out(x, data, {"newdata": newdata} | options)
-    fit = x.fit if isinstance(x, HoldsFit) else x
+    fit = fit_of(x)
     function = version_for("augment", fit, options, ["data", "newdata"])
     if data is not None and newdata is not None:
         raise StatclfError("Give either data, the fit's own rows, or newdata, but not both.")

@@ -22,7 +22,7 @@ from statclf.formulas.frame import ModelFrame
 from statclf.inputs.accepted import Functions
 from statclf.inputs.labels import Positions
 from statclf.models.core.fit import Fit
-from statclf.models.core.interface import HoldsFit, design_of, estimate_of, kind_of_result, with_parts
+from statclf.models.core.interface import HoldsFit, design_of, estimate_of, fit_of, kind_of_result, with_parts
 from statclf.whole_files import write_whole
 
 if TYPE_CHECKING:
@@ -78,7 +78,7 @@ def save_model(
     from statclf.saving.without_data import Vocabulary, storable, without_data
 
     target = _as_path(path)
-    fit = storable(fit.fit if isinstance(fit, HoldsFit) else fit)
+    fit = storable(fit_of(fit))
     holds_rows = isinstance(fit, Fit) and estimate_of(fit).holds_rows
     if holds_rows and not as_flag(include_data, "include_data"):
         raise StatclfError(

@@ -25,6 +25,7 @@ from statclf.printing.printout import Printout
 
 Level = TypeVar("Level", bound=Estimate)
 SomeFit = TypeVar("SomeFit", bound=Fit)
+Other = TypeVar("Other")
 
 
 class HasDesign(Protocol):
@@ -40,7 +41,7 @@ class HoldsFit:
     fit: Fit
 
 
-def fit_of(result: object) -> object:
+def fit_of(result: HoldsFit | Other) -> Fit | Other:
     """Return the chosen model of a result that holds one, and anything else as it is."""
     return result.fit if isinstance(result, HoldsFit) else result
 

@@ -6,6 +6,7 @@ predictor for each class, and any other model has one.
 
 import numpy as np
 
+from statclf.inputs.groups import positions_by_code
 from statclf.models.penalised.families import GlmnetFamily
 from statclf.numerics.lasso.path import Cases
 
@@ -21,8 +22,7 @@ def mean_and_standard_error(
     weights = cases.weights
     if units is None:
         return _weighted_mean_and_error(_case_losses(measure, family, cases.y, eta), weights)
-    every_unit = np.split(np.argsort(units, kind="stable"), np.cumsum(np.bincount(units))[:-1])
-    members = [rows for rows in every_unit if weights[rows].any()]
+    members = [rows for rows in positions_by_code(units) if weights[rows].any()]
     unit_weights = np.array([weights[rows].sum() for rows in members])
     if measure == "auc":
         areas = [[weighted_auc(scores[rows], cases.y[0, rows], weights[rows]) for rows in members] for scores in eta[0]]

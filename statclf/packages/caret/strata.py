@@ -14,6 +14,7 @@ from statclf.errors import StatclfError
 from statclf.inputs.collation import collation_key
 from statclf.inputs.factors import as_class_vector, as_factor, labels_of
 from statclf.inputs.foreign import as_pandas
+from statclf.inputs.groups import positions_by_code
 from statclf.inputs.vectors import Vector, kind_of, row_labels
 
 # `cut` writes the ends of its intervals with at least this many digits.
@@ -74,5 +75,4 @@ def rows_by_stratum(strata: pd.Categorical) -> list[np.ndarray]:
     """The positions of each stratum's rows, in the order of the levels. Rows with no stratum come last, together."""
     count = len(strata.categories)
     codes = np.where(strata.codes < 0, count, strata.codes.astype(np.int64))
-    ends = np.cumsum(np.bincount(codes))
-    return [rows for rows in np.split(np.argsort(codes, kind="stable"), ends[:-1]) if len(rows)]
+    return [rows for rows in positions_by_code(codes) if len(rows)]

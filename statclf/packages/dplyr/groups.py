@@ -10,6 +10,7 @@ import pandas as pd
 from statclf.base.tibbles import grouping_of, is_tibble, marked
 from statclf.base.values import Cells, check_size, joined
 from statclf.errors import StatclfError
+from statclf.inputs.groups import positions_by_code
 from statclf.inputs.snapshots import COPIES_ON_WRITE
 from statclf.packages.dplyr.frames import Frame, as_column, column, new_frame
 from statclf.packages.dplyr.order import combination_codes
@@ -63,15 +64,9 @@ def groups_of(frame: Frame, by: object = None) -> Groups:
     if grouping.keeps_empty and any(key.kind == "factor" for key in keys.values()):
         return _with_empty_groups(keys)
     codes = np.arange(len(frame)) if grouping.is_rowwise else combination_codes(list(keys.values()), len(frame))
-    rows = _split(codes if by is None else pd.factorize(codes)[0])
+    rows = positions_by_code(codes if by is None else pd.factorize(codes)[0])
     firsts = np.array([each[0] for each in rows], dtype=np.int64)
     return Groups(new_frame({name: key.take(firsts).values for name, key in keys.items()}, len(rows)), rows)
-
-
-def _split(codes: np.ndarray, count: int = 0) -> list[np.ndarray]:
-    """The positions of each code from 0, for at least so many codes."""
-    sizes = np.bincount(codes, minlength=count)
-    return np.split(np.argsort(codes, kind="stable"), np.cumsum(sizes))[:-1]
 
 
 def _with_empty_groups(keys: dict[str, Cells]) -> Groups:
@@ -86,12 +81,12 @@ def _with_empty_groups(keys: dict[str, Cells]) -> Groups:
             sources[name] = Cells(pd.Categorical.from_codes(np.arange(count), dtype=key.values.dtype))
             codes = np.where(key.missing(), count, key.values.codes)
             for places, rows in groups:
-                levels = enumerate(_split(codes[rows], count))
+                levels = enumerate(positions_by_code(codes[rows], count))
                 finer += [((*places, level if level < count else -1), rows[part]) for level, part in levels]
         else:
             sources[name] = key
             for places, rows in groups:
-                parts = [rows[part] for part in _split(combination_codes([key.take(rows)], len(rows)))]
+                parts = [rows[part] for part in positions_by_code(combination_codes([key.take(rows)], len(rows)))]
                 finer += [((*places, part[0]), part) for part in parts] or [((*places, -1), rows)]
         groups = finer
     positions = np.array([places for places, _ in groups], dtype=np.int64).reshape(len(groups), len(keys))
