@@ -1,0 +1,1 @@
+"""Fits whose engine is an estimator of scikit-learn, and what they share."""
