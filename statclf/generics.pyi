@@ -88,8 +88,8 @@ from statclf.saving.loaded_model import LoadedPrediction
 from statclf.saving.loaded_model import LoadedSummary
 from statclf.saving.loaded_model import LoadedValues
 from statclf.selection.filters import Filtered
-from statclf.selection.tuning import Tuning
-from statclf.selection.tuning import Values
+from statclf.selection.tuning_result import Tuning
+from statclf.selection.tuning_result import Values
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result", covariant=True)

@@ -33,7 +33,7 @@ from statclf.plots.tables import plot_confusion, plot_filter, plot_table
 from statclf.plots.tuning import plot_tuning
 from statclf.selection.cross_validated import FeatureSelection
 from statclf.selection.filters import Filtered
-from statclf.selection.tuning import Tuning
+from statclf.selection.tuning_result import Tuning
 
 
 @functools.singledispatch

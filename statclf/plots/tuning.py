@@ -16,7 +16,7 @@ from statclf.plots.canvas import (
     whole_ticks,
 )
 from statclf.plots.marks import error_bars, ring, style
-from statclf.selection.tuning import Tuning, chosen_row, grid_texts, is_numeric
+from statclf.selection.tuning_result import Tuning, chosen_row, grid_texts, is_numeric
 
 
 def plot_tuning(result: Tuning[Any], *, ax: Any = None) -> Any:

@@ -36,7 +36,7 @@ from statclf.models.regression.polr_fit import PolrFit
 from statclf.models.subsets.subsets_fit import SubsetsFit
 from statclf.selection.cross_validated import FeatureSelection
 from statclf.selection.filters import Filtered
-from statclf.selection.tuning import Tuning, chosen_row
+from statclf.selection.tuning_result import Tuning, chosen_row
 
 
 @singledispatch

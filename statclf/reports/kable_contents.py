@@ -35,7 +35,7 @@ from statclf.reports.broom import glance, tidy
 from statclf.reports.glances import glancer
 from statclf.reports.tidy_models import has_estimates, tidier
 from statclf.reports.versions import applies
-from statclf.selection.tuning import Tuning, grid_texts, is_numeric
+from statclf.selection.tuning_result import Tuning, grid_texts, is_numeric
 
 # The figures of `glance` that stand below fits set side by side, with their labels.
 _FOOTER = {

@@ -26,7 +26,7 @@ from statclf.models.regression.aov import AovFit
 from statclf.reports.tidy_models import estimates, finished, tidier
 from statclf.selection.cross_validated import FeatureSelection
 from statclf.selection.filters import Filtered
-from statclf.selection.tuning import Tuning, chosen_row, grid_texts
+from statclf.selection.tuning_result import Tuning, chosen_row, grid_texts
 
 # The tidy name for each heading of a table of tests.
 _ANOVA_NAMES = {
