@@ -1,0 +1,81 @@
+"""The rows of a node, in the order of each numeric variable.
+
+The rows are sorted once, at the root. Picking a child's rows out of its parent's keeps them sorted.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from statclf.internal import internal_dataclass
+from statclf.numerics.trees.nodes import Flags, Floats, Integers
+from statclf.numerics.trees.rules import Predictors
+
+# Variables are searched together, to save calls, but only up to so many cells, so that the work stays in the cache.
+_BLOCK_CELLS = 16_384
+
+
+@internal_dataclass(eq=False)
+class SortedRows:
+    """Some numeric variables within a node. `rows` and `values` have a row for each, with its gaps last."""
+
+    variables: Integers
+    rows: Integers
+    values: Floats
+
+    @property
+    def known(self) -> Flags | None:
+        """Which values are not missing, or None if none is."""
+        return ~np.isnan(self.values) if np.isnan(self.values[:, -1]).any() else None
+
+    @property
+    def can_cut(self) -> Flags:
+        """Whether there is room for a cut after each value but the last."""
+        return self.values[:, :-1] < self.values[:, 1:]
+
+    def cut_after(self, index: int, place: int) -> float:
+        """The point halfway between a value of one variable and the next."""
+        low, high = self.values[index, place : place + 2].tolist()
+        middle = low / 2 + high / 2
+        # Nothing lies between neighbouring floats, and no halfway point beside an infinity.
+        return middle if low < middle <= high else high
+
+
+@internal_dataclass(eq=False)
+class NodeRows:
+    rows: Integers
+    numeric: SortedRows
+
+    @classmethod
+    def of_root(cls, predictors: Predictors, weights: Floats) -> "NodeRows":
+        """All the rows. One of no weight is sorted as a gap, so that it has no say in where a cut falls."""
+        variables = np.flatnonzero(predictors.levels == 0)
+        values = predictors.values[variables]
+        values[:, weights == 0] = np.nan
+        rows = np.empty(values.shape, np.intp)
+        for order, column in zip(rows, values, strict=True):
+            order[:] = _stable_order(column)
+            column[:] = column[order]
+        return cls(np.arange(len(weights)), SortedRows(variables, rows, values))
+
+    def where(self, chosen: Flags) -> "NodeRows":
+        """Those of the rows that are chosen, by a mask over all the rows of the data."""
+        rows = self.rows[chosen[self.rows]]
+        numeric = self.numeric
+        shape = (len(numeric.variables), len(rows))
+        places = chosen.take(numeric.rows).ravel().nonzero()[0].reshape(shape)
+        return NodeRows(rows, SortedRows(numeric.variables, numeric.rows.take(places), numeric.values.take(places)))
+
+    def blocks(self) -> Iterator[SortedRows]:
+        numeric = self.numeric
+        step = max(1, _BLOCK_CELLS // len(self.rows))
+        for start in range(0, len(numeric.variables), step):
+            block = slice(start, start + step)
+            yield SortedRows(numeric.variables[block], numeric.rows[block], numeric.values[block])
+
+
+def _stable_order(values: Floats) -> Integers:
+    """The order that keeps ties as they stand. NumPy's other sort is much quicker, and serves if there are none."""
+    order = values.argsort()
+    in_order = values[order]
+    return order if (in_order[:-1] < in_order[1:]).all() else values.argsort(kind="stable")

@@ -1,0 +1,130 @@
+"""The search for the best splits of one node.
+
+Each variable is judged on the rows that have it. A number is tried at every cut between neighbouring values. A
+factor's levels are put in the order of their mean responses and cut likewise, which finds the best subset for a numeric
+response or two classes (Breiman, Friedman, Olshen and Stone 1984). With more classes every subset is tried.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from statclf.numerics.trees.criteria import Criterion
+from statclf.numerics.trees.node_rows import NodeRows, SortedRows
+from statclf.numerics.trees.nodes import LEFT, RIGHT, Flags, Floats, Integers, Split
+from statclf.numerics.trees.rules import Predictors, Rules
+
+# Subsets are scored so many at a time, which bounds the memory that a factor of many levels needs.
+_SUBSETS_AT_ONCE = 4096
+
+
+def best_splits(
+    node: NodeRows, predictors: Predictors, criterion: Criterion, rules: Rules, floor: float
+) -> list[Split]:
+    """The primary split and its competitors, best first, of those that gain more than `floor`."""
+    splits = []
+    for block in node.blocks():
+        splits += _best_cuts(block, criterion, rules, floor)
+    for variable in predictors.levels.nonzero()[0].tolist():
+        split = _best_subset(variable, node.rows, predictors, criterion, rules)
+        if split is not None and split.merit > floor:
+            splits.append(split)
+    if rules.costs is not None:
+        splits = [replace(split, merit=split.merit / rules.costs[split.variable]) for split in splits]
+    splits.sort(key=lambda split: (-split.merit, split.variable))
+    return splits[: 1 + rules.competitors]
+
+
+def _best_cuts(block: SortedRows, criterion: Criterion, rules: Rules, floor: float) -> list[Split]:
+    """The best cut of each variable that has one."""
+    known = block.known
+    running = criterion.terms(block.rows, known).cumsum(axis=-1)
+    left = running[..., :-1]
+    total = running[..., -1:]
+    right = total - left
+
+    counts = np.full(len(block.rows), block.rows.shape[1]) if known is None else known.sum(axis=1)
+    if rules.sizes_are_weights:
+        weights = criterion.weights.take(block.rows)
+        sizes = (weights if known is None else weights * known).cumsum(axis=1)
+        allowed = _are_large_enough(sizes[:, :-1], sizes[:, -1:], rules)
+    else:
+        allowed = _are_large_enough(np.arange(1.0, block.rows.shape[1]), counts[:, None], rules)
+    gains = np.where(allowed & block.can_cut, criterion.gains(left, right, total), 0.0)
+
+    each = np.arange(len(gains))
+    places = gains.argmax(axis=1)
+    best = gains[each, places]
+    below = np.full(len(gains), LEFT)
+    if rules.lower_mean_left:
+        below[criterion.means(left[:, each, places]) >= criterion.means(right[:, each, places])] = RIGHT
+    return [
+        Split(
+            variable=int(block.variables[index]),
+            cut=block.cut_after(index, places[index]),
+            below=int(below[index]),
+            merit=float(best[index]),
+            count=int(counts[index]),
+        )
+        for index in (best > floor).nonzero()[0].tolist()
+    ]
+
+
+def _are_large_enough(left: Floats, total: Floats, rules: Rules) -> Flags:
+    return (left >= rules.min_leaf) & (left <= total - rules.min_leaf)
+
+
+def _best_subset(
+    variable: int, rows: Integers, predictors: Predictors, criterion: Criterion, rules: Rules
+) -> Split | None:
+    """The best split of a factor's levels, or None if the node has only one of them."""
+    values = predictors.values[variable].take(rows)
+    known = (values >= 0) & (criterion.weights.take(rows) > 0)
+    rows = rows[known]
+    codes = values[known].astype(np.intp)
+    sizes = np.bincount(codes, criterion.weights.take(rows) if rules.sizes_are_weights else None)
+    present = sizes.nonzero()[0]
+    if len(present) < 2:
+        return None
+    sums = np.array([np.bincount(codes, terms)[present] for terms in criterion.terms(rows, None)])
+    search = _best_run if criterion.sorts_levels else _best_of_all_subsets
+    gain, goes_left = search(sums, sizes[present].astype(float), criterion, rules)
+    sides = np.zeros(predictors.levels[variable], np.int8)
+    sides[present] = np.where(goes_left, LEFT, RIGHT)
+    return Split(variable=variable, sides=sides, merit=gain, count=len(rows))
+
+
+def _best_run(sums: Floats, sizes: Floats, criterion: Criterion, rules: Rules) -> tuple[float, Flags]:
+    """The gain of the best cut of the levels in the order of their means, and which levels are below it."""
+    order = criterion.means(sums).argsort(kind="stable")
+    running = sums[:, order].cumsum(axis=1)
+    left = running[:, :-1]
+    total = running[:, -1:]
+    allowed = _are_large_enough(sizes[order[:-1]].cumsum(), sizes.sum(), rules)
+    gains = np.where(allowed, criterion.gains(left, total - left, total), 0.0)
+    place = gains.argmax()
+    return float(gains[place]), order.argsort() <= place
+
+
+def _best_of_all_subsets(sums: Floats, sizes: Floats, criterion: Criterion, rules: Rules) -> tuple[float, Flags]:
+    """The gain of the best subset of the levels, and which levels go left."""
+    levels = len(sizes)
+    total = sums.sum(axis=1, keepdims=True)
+    best = 0.0
+    chosen = np.zeros(levels, bool)
+    # A subset and its complement are one split, so the last level is never in the subset.
+    end = 2 ** (levels - 1)
+    for start in range(1, end, _SUBSETS_AT_ONCE):
+        steps = np.arange(start, min(start + _SUBSETS_AT_ONCE, end))
+        members = (steps ^ (steps >> 1)) >> np.arange(levels)[:, None] & 1
+        inside = sums @ members
+        allowed = _are_large_enough(sizes @ members, sizes.sum(), rules)
+        gains = np.where(allowed, criterion.gains(inside, total - inside, total), 0.0)
+        place = gains.argmax()
+        if gains[place] > best:
+            best = float(gains[place])
+            chosen = members[:, place] == 1
+    if not rules.lower_mean_left:
+        return best, chosen == chosen[0]
+    is_lower = criterion.means(sums[:, chosen].sum(axis=1)) < criterion.means(sums[:, ~chosen].sum(axis=1))
+    return best, chosen == is_lower

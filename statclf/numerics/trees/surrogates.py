@@ -1,0 +1,94 @@
+"""Surrogate splits: those on other variables that best mimic a node's primary split.
+
+They are judged on the rows that the primary split decides. A surrogate's *agreement* is the share of their weight that
+it sends the same way. It is kept only if that beats sending every row with the majority.
+"""
+
+import numpy as np
+
+from statclf.numerics.trees.node_rows import NodeRows, SortedRows
+from statclf.numerics.trees.nodes import LEFT, RIGHT, Floats, Integers, Split
+from statclf.numerics.trees.rules import Predictors, Rules
+
+# Nearly any variable beats the majority by cutting off one row, so each side of a cut must have so many.
+_MIN_SIDE = 2
+
+# A surrogate whose adjusted agreement is no more than this beats the majority only by rounding.
+_MIN_ADJUSTED = 1e-10
+
+
+def best_surrogates(node: NodeRows, primary: Split, votes: Floats, predictors: Predictors, rules: Rules) -> list[Split]:
+    """The surrogates of a primary split, best first.
+
+    `votes` has an entry for each row of the data: its weight, negative if the split sends it left, and 0 if undecided.
+    """
+    in_node = votes[node.rows]
+    totals = (-in_node[in_node < 0].sum(), in_node[in_node > 0].sum())
+    splits = []
+    for block in node.blocks():
+        splits += _surrogate_cuts(block, votes, totals, rules)
+    for variable in predictors.levels.nonzero()[0].tolist():
+        splits.append(_surrogate_subset(variable, node.rows, in_node, totals, predictors, rules))
+    splits = [split for split in splits if split.variable != primary.variable and split.adjusted > _MIN_ADJUSTED]
+    splits.sort(key=lambda split: (-split.merit, split.variable))
+    return splits[: rules.surrogates]
+
+
+def _surrogate_cuts(block: SortedRows, votes: Floats, totals: tuple[float, float], rules: Rules) -> list[Split]:
+    votes = votes.take(block.rows)
+    known = block.known
+    if known is not None:
+        votes *= known
+    balance = votes.cumsum(axis=1)
+    weight = np.abs(votes).sum(axis=1)
+    # With the values below a cut sent right, the weight that agrees is half of all the weight, plus this lead.
+    lead = balance[:, :-1] - balance[:, -1:] / 2
+    voters = (votes != 0).cumsum(axis=1)
+    allowed = block.can_cut & (voters[:, :-1] >= _MIN_SIDE) & (voters[:, :-1] <= voters[:, -1:] - _MIN_SIDE)
+    places = (np.abs(lead) * allowed).argmax(axis=1)
+    splits = []
+    for index, place in enumerate(places.tolist()):
+        if allowed[index, place]:
+            best = float(lead[index, place])
+            sides = ((weight[index] - balance[index, -1]) / 2, (weight[index] + balance[index, -1]) / 2)
+            agreement, adjusted = _agreements(weight[index] / 2 + abs(best), sides, totals, rules)
+            splits.append(
+                Split(
+                    variable=int(block.variables[index]),
+                    cut=block.cut_after(index, place),
+                    below=RIGHT if best > 0 else LEFT,
+                    merit=agreement,
+                    adjusted=adjusted,
+                )
+            )
+    return splits
+
+
+def _surrogate_subset(
+    variable: int, rows: Integers, votes: Floats, totals: tuple[float, float], predictors: Predictors, rules: Rules
+) -> Split:
+    """Each level goes the way of most of its rows, or if they are evenly parted the way of most of the node's."""
+    values = predictors.values[variable].take(rows)
+    known = values >= 0
+    codes = values[known].astype(np.intp)
+    left = np.bincount(codes, np.maximum(-votes[known], 0), predictors.levels[variable])
+    right = np.bincount(codes, np.maximum(votes[known], 0), predictors.levels[variable])
+    sides = np.sign(right - left).astype(np.int8)
+    sides[(left == right) & (left > 0)] = LEFT if left.sum() > right.sum() else RIGHT
+    agreement, adjusted = _agreements(np.maximum(left, right).sum(), (left.sum(), right.sum()), totals, rules)
+    return Split(variable=variable, sides=sides, merit=agreement, adjusted=adjusted)
+
+
+def _agreements(
+    agreeing: float, known: tuple[float, float], totals: tuple[float, float], rules: Rules
+) -> tuple[float, float]:
+    """The plain and the adjusted agreement.
+
+    `totals` are the weights that the primary split sends each way, and `known` their parts that have the variable.
+    """
+    left, right = known if rules.surrogates_by_share else totals
+    if min(left, right) <= 0:
+        return 0.0, 0.0
+    agreement = agreeing / (left + right)
+    majority = max(left, right) / (left + right)
+    return float(agreement), float((agreement - majority) / (1 - majority))
