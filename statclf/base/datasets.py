@@ -21,15 +21,19 @@ from statclf.rlang.records import r_function
 @overload
 def data(name: Literal["HairEyeColor", "Titanic", "UCBAdmissions"], package: str | None = None) -> Table: ...
 @overload
+def data(name: Literal["Khan"], package: str | None = None) -> dict[str, pd.DataFrame | np.ndarray]: ...
+@overload
 def data(name: str | None = None, package: str | None = None) -> pd.DataFrame: ...
 @r_function("utils::data")
-def data(name: str | None = None, package: str | None = None) -> pd.DataFrame | Table:
+def data(
+    name: str | None = None, package: str | None = None
+) -> pd.DataFrame | Table | dict[str, pd.DataFrame | np.ndarray]:
     """A fresh copy of a data set, with R's column names, types, levels and row labels. `data()` lists the sets.
 
     `package` is the R package that has the set. It matters for two sets that changed between the book's editions:
     the first edition has `data("Boston", package="MASS")` and `data("Credit", package="ISLR")`.
     In `data("Auto", package="ISLR2")`, five columns are integers.
-    A set is a frame, but for the few that are tables in R, such as `Titanic`.
+    A set is a frame, but for the few that are tables in R, such as `Titanic`, and for `Khan`, which is a dict.
 
     R: `utils::data`, which binds a variable where this returns the frame.
 
@@ -60,6 +64,8 @@ def data(name: str | None = None, package: str | None = None) -> pd.DataFrame | 
 
 
 def _read(entry: dict[str, Any]) -> RValue:
+    if entry.get("class") == "list":
+        return {name: _read_numbers(file) for name, file in entry["entries"].items()}
     types = entry["columns"]
     with as_file(files("statclf._data").joinpath(entry["file"])) as path:
         text = pd.read_csv(path, index_col=0, dtype=dict.fromkeys(types, object), keep_default_na=False, na_values="NA")
@@ -76,6 +82,16 @@ def _read(entry: dict[str, Any]) -> RValue:
         case "tibble":
             return marked(frame)
     return with_text_labels(frame) if labels == "text" else frame
+
+
+def _read_numbers(file: str) -> pd.DataFrame | np.ndarray:
+    """One column is a vector. Several are a matrix, with names for its rows and none for its columns."""
+    with as_file(files("statclf._data").joinpath(file)) as path:
+        frame = pd.read_csv(path, index_col=0, float_precision="round_trip")
+    numbers = frame.to_numpy(float, copy=True)
+    if numbers.shape[1] == 1:
+        return numbers[:, 0]
+    return marked_as_matrix(pd.DataFrame(numbers, index=as_row_names(frame.index)))
 
 
 def _typed(text: pd.Series, kind: str | list | dict) -> pd.Series:
@@ -116,4 +132,4 @@ def packages_of_data_sets() -> dict[str, tuple[list[str], list[str]]]:
 @functools.cache
 def names_of_columns() -> frozenset[str]:
     """Those of all the sets."""
-    return frozenset(column for entry in _catalogue().values() for column in entry["columns"])
+    return frozenset(column for entry in _catalogue().values() for column in entry.get("columns", ()))

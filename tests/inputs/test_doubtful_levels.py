@@ -79,7 +79,7 @@ def test_a_real_factor_passes(rows, recwarn):
 IDENTIFIERS = {"BreastCancer": ["Id"], "biopsy": ["ID"], "ChickWeight": ["Chick"], "cpus": ["name"]}
 
 
-@pytest.mark.parametrize("name", s.data().index)
+@pytest.mark.parametrize("name", s.data().index.drop("Khan"))  # It is no frame, and has only numbers.
 def test_no_shipped_column_is_suspect(name, recwarn):
     frame = as_data_frame(s.data(name)).drop(columns=IDENTIFIERS.get(name, []))
     for _, column in frame.select_dtypes(exclude="number").items():

@@ -18,7 +18,7 @@ from statclf.porting.needs import Needs
 from statclf.porting.packages import split_name
 from statclf.porting.syntax import Call, Known, assigned_names, read_before_assigned, target_name
 from statclf.porting.typed import Apply, Shown, Statement, Value, invoke, literal
-from statclf.rlang.kinds import NAMED_MATRIX, TABLE, UNKNOWN, Kind, Labels
+from statclf.rlang.kinds import COMPLETE_NUMBERS, NAMED_MATRIX, TABLE, UNKNOWN, Kind, Labels
 from statclf.rlang.tree import (
     Assignment,
     Braces,
@@ -218,6 +218,9 @@ def data_set(name: str, edition: str | None) -> Apply:
 @functools.cache
 def _kind_of_data_set(name: str, edition: str | None) -> Kind:
     frame = data(name, edition)
+    if isinstance(frame, dict):
+        parts = {part: NAMED_MATRIX if values.ndim == 2 else COMPLETE_NUMBERS for part, values in frame.items()}
+        return Kind("list", entries=parts, has_no_other_entry=True)
     if not is_frame(frame):
         return NAMED_MATRIX if isinstance(frame, pd.DataFrame) else TABLE
     entries = {str(label): _kind_of_column(column) for label, column in frame.items()}
