@@ -35,17 +35,22 @@ Setting: TypeAlias = Mapping[str, Any]
 _MOST_SHOWN = 6  # The text of a longer vector is only its length.
 
 
+def has_entries(value: object) -> bool:
+    """Whether this is a collection. A forest of scikit-learn is one value, although its trees can be listed."""
+    return pd.api.types.is_list_like(value) and not hasattr(type(value), "get_params")
+
+
 def value_text(value: Any) -> str:
     """A value of a grid, as tables, plots and messages show it."""
     if isinstance(value, float | np.floating):
         return f"{value:.7g}"
     if isinstance(value, str | numbers.Number | np.generic | None):
         return str(value)
-    if pd.api.types.is_list_like(value) and len(value) > _MOST_SHOWN:
+    if has_entries(value) and len(value) > _MOST_SHOWN:
         return f"<{len(value)} values>"
     if isinstance(value, Mapping | pd.Series):
         return "{" + ", ".join(f"{key}: {value_text(entry)}" for key, entry in value.items()) + "}"
-    if pd.api.types.is_list_like(value):
+    if has_entries(value):
         return f"[{', '.join(map(value_text, value))}]"
     # A family knows its own text, such as binomial(link = "probit").
     return getattr(value, "_spelling", None) or getattr(value, "__name__", None) or " ".join(repr(value).split())

@@ -18,10 +18,11 @@ import pandas as pd
 from statclf.errors import StatclfError, one_of
 from statclf.evaluation.class_counts import ClassCounts
 from statclf.evaluation.probabilities import brier
-from statclf.evaluation.roc import area, auc
+from statclf.evaluation.roc import auc
 from statclf.evaluation.scores import accuracy, f1, level_position, precision, recall
 from statclf.inputs.labels import class_axis
 from statclf.internal import internal_dataclass
+from statclf.models.penalised.glmnet_measures import weighted_auc
 from statclf.numerics.glm.links import EPSILON
 
 
@@ -29,11 +30,12 @@ from statclf.numerics.glm.links import EPSILON
 class Metric:
     """A way to score predictions. `score(predicted, truth)` gets as `predicted` whatever the metric `takes`.
 
-    Numbers and classes come as a Series, and probabilities as an array with a column for each class.
+    Numbers and classes come as a Series, and probabilities as an array with a column for each class. Unless it is
+    `by_row` or the user's, `score` takes the rows' `weights` as a third argument.
     """
 
     name: str
-    score: Callable[[Any, pd.Series], Any]
+    score: Callable[..., Any]
     takes: str | None = None  # numbers, deviances, classes or probabilities; None for whatever the fit predicts
     better_high: bool | None = None  # whether a higher score is better; None if that is not known
     by_row: bool = False  # `score` gives a value for each row, of which the metric is the mean
@@ -45,10 +47,12 @@ class Metric:
     def label(self) -> str:
         return f"{self.name} of {self.about}" if self.about else self.name
 
-    def value(self, predicted: Any, truth: pd.Series) -> float:
+    def value(self, predicted: Any, truth: pd.Series, weights: np.ndarray | None = None) -> float:
         """The score of these rows, as one number. It is NaN if the metric is undefined on them."""
-        found = self.score(predicted, truth)
-        return float(np.mean(found)) if self.by_row else one_number(found, "metric")
+        if self.by_row:
+            return float(np.average(self.score(predicted, truth), weights=weights))
+        found = self.score(predicted, truth) if weights is None else self.score(predicted, truth, weights)
+        return one_number(found, "metric")
 
     def of(self, predicted: Any, truth: pd.Series) -> float:
         """The score of these held-out rows, which must be defined."""
@@ -95,28 +99,30 @@ def is_floored(probabilities: np.ndarray, truth: pd.Series) -> np.ndarray:
     return _of_true_class(probabilities, truth) < EPSILON
 
 
-def _area(probabilities: np.ndarray, truth: pd.Series) -> float:
+def _area(probabilities: np.ndarray, truth: pd.Series, weights: np.ndarray | None = None) -> float:
     """The area under the ROC curve, or NaN if the rows have only one class."""
     codes = truth.array.codes
     if np.ptp(codes) == 0:
         return np.nan
     if probabilities.shape[1] == 2:
-        return area(probabilities[codes == 0, 1], probabilities[codes == 1, 1])
-    return hand_till_area(probabilities, codes)
+        cases = np.ones(len(codes)) if weights is None else weights
+        return float(weighted_auc(probabilities[:, 1], codes.astype(float), cases))
+    return hand_till_area(probabilities, codes, weights)
 
 
-def hand_till_area(probabilities: np.ndarray, codes: np.ndarray) -> float:
+def hand_till_area(probabilities: np.ndarray, codes: np.ndarray, weights: np.ndarray | None = None) -> float:
     """The mean area over the ordered pairs of classes (Hand and Till 2001). `codes` has each row's true column.
 
     The area of a pair is that of one class against the other, by the first one's probability. As in pROC, a class that
     has no rows is in no pair, and a missing probability is left out only of the areas that need it.
     """
-    rows_by_class = {code: probabilities[codes == code] for code in np.unique(codes)}
+    weights = np.ones(len(codes)) if weights is None else weights
+    rows_by_class = {code: np.flatnonzero(codes == code) for code in np.unique(codes)}
     areas = []
     for control, case in itertools.permutations(rows_by_class, 2):
-        controls = rows_by_class[control][:, case]
-        cases = rows_by_class[case][:, case]
-        areas.append(area(controls[~np.isnan(controls)], cases[~np.isnan(cases)]))
+        rows = np.concatenate([rows_by_class[control], rows_by_class[case]])
+        rows = rows[~np.isnan(probabilities[rows, case])]
+        areas.append(weighted_auc(probabilities[rows, case], (codes[rows] == case).astype(float), weights[rows]))
     return float(np.mean(areas))
 
 
@@ -126,8 +132,16 @@ def _brier_scores(probabilities: np.ndarray, truth: pd.Series) -> np.ndarray:
     return squares[:, 1] if squares.shape[1] == 2 else squares.sum(axis=1)
 
 
-def _counts(predicted: pd.Series, truth: pd.Series) -> ClassCounts:
-    return ClassCounts.of_codes(predicted.array.codes, truth.array.codes, len(truth.array.categories))
+def _root_mean_square(predicted: pd.Series, truth: pd.Series, weights: np.ndarray | None = None) -> float:
+    return np.average(_errors(predicted, truth) ** 2, weights=weights) ** 0.5
+
+
+def _counts(predicted: pd.Series, truth: pd.Series, weights: np.ndarray | None) -> ClassCounts:
+    return ClassCounts.of_codes(predicted.array.codes, truth.array.codes, len(truth.array.categories), weights)
+
+
+def _kappa(predicted: pd.Series, truth: pd.Series, weights: np.ndarray | None = None) -> float:
+    return _counts(predicted, truth, weights).kappa
 
 
 def _precisions(counts: ClassCounts) -> np.ndarray:
@@ -145,9 +159,11 @@ _OF_A_CLASS: dict[str, Callable[[ClassCounts], np.ndarray]] = {
 }
 
 
-def _over_classes(name: str, positive: int | None, predicted: pd.Series, truth: pd.Series) -> float:
+def _over_classes(
+    name: str, positive: int | None, predicted: pd.Series, truth: pd.Series, weights: np.ndarray | None = None
+) -> float:
     """The rate `name` of the positive class. Without one, the mean over the classes that have a value."""
-    values = _OF_A_CLASS[name](_counts(predicted, truth))
+    values = _OF_A_CLASS[name](_counts(predicted, truth, weights))
     return float(pd.Series(values).mean() if positive is None else values[positive])
 
 
@@ -158,7 +174,7 @@ _NAMED = {
         Metric("accuracy", lambda p, truth: ~_is_wrong(p, truth), "classes", better_high=True, by_row=True),
         Metric("balanced_accuracy", partial(_over_classes, "recall", None), "classes", better_high=True),
         *(Metric(name, partial(_over_classes, name, None), "classes", better_high=True) for name in _OF_A_CLASS),
-        Metric("kappa", lambda p, truth: _counts(p, truth).kappa, "classes", better_high=True),
+        Metric("kappa", _kappa, "classes", better_high=True),
         Metric("auc", _area, "probabilities", better_high=True),
         Metric("log_loss", _log_losses, "probabilities", better_high=False, by_row=True, has_floor=True),
         Metric("brier", _brier_scores, "probabilities", better_high=False, by_row=True),
@@ -171,7 +187,7 @@ _NAMED = {
             has_floor=True,
         ),
         Metric("mse", lambda p, truth: _errors(p, truth) ** 2, "numbers", better_high=False, by_row=True),
-        Metric("rmse", lambda p, truth: np.mean(_errors(p, truth) ** 2) ** 0.5, "numbers", better_high=False),
+        Metric("rmse", _root_mean_square, "numbers", better_high=False),
         Metric("mae", lambda p, truth: np.abs(_errors(p, truth)), "numbers", better_high=False, by_row=True),
     )
 }

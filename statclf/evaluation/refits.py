@@ -133,6 +133,31 @@ class Predictions(NamedTuple):
     deviances: np.ndarray | None = None  # of a numeric response
 
 
+def predictions_for(estimate: Predicts, frame: ModelFrame, truth: pd.Series) -> Predictions:
+    """A model's answers for a frame of new rows, without deviances. `truth` shows only what levels they are to have."""
+
+    def padded(values: np.ndarray) -> np.ndarray:
+        """Put NaN in the places of the rows that the frame has left out as unpredictable."""
+        return frame.padded(values.astype(float))[0]
+
+    if not isinstance(truth.dtype, pd.CategoricalDtype):
+        assert isinstance(estimate, GivesMeans)
+        means = estimate.means(frame)
+        # If there is a column for each of two outcomes, the last is the probability of success.
+        return Predictions(padded(means if means.ndim == 1 else means[:, -1]))
+    assert estimate.classes is not None
+    # A fold's fit has only the levels that its rows suggest, so classes are matched by label.
+    levels = truth.array.categories
+    places = pd.Index(labels_of(levels)).get_indexer(estimate.classes.groups)
+    place_of_code = np.append(places, np.nan)  # The code -1, for no prediction, picks the NaN.
+    if not isinstance(estimate, GivesMeans):
+        return Predictions(padded(place_of_code[estimate.predicted(frame)]))
+    own, codes = estimate.probabilities_and_classes(frame)
+    probabilities = np.zeros((len(own), len(levels)))
+    probabilities[:, places] = own
+    return Predictions(padded(place_of_code[codes]), padded(probabilities))
+
+
 @internal_dataclass(eq=False)
 class Refits:
     """A fit's rows with their true responses, and the means to fit its model to some of them.
@@ -295,29 +320,11 @@ class Refits:
         """Predict these rows by `fit`, which is usually one that `fitted_to` has made without them."""
         model = one_model(fit)
         estimate = level_of(model, Predicts, "cross_validate")
-        frame = self.new_rows(model, rows)
-
-        def padded(values: np.ndarray) -> np.ndarray:
-            """Put NaN in the places of the rows that the frame has left out as unpredictable."""
-            return frame.padded(values.astype(float))[0]
-
-        if not self.has_classes:
-            assert isinstance(estimate, GivesMeans)
-            means = estimate.means(frame)
-            # If there is a column for each of two outcomes, the last is the probability of success.
-            means = padded(means if means.ndim == 1 else means[:, -1])
-            return Predictions(means, None, self.deviances(estimate, means, rows))
-        assert estimate.classes is not None
-        # A fold's fit has only the levels that its rows suggest, so classes are matched by label.
-        levels = self.truth.array.categories
-        places = pd.Index(labels_of(levels)).get_indexer(estimate.classes.groups)
-        place_of_code = np.append(places, np.nan)  # The code -1, for no prediction, picks the NaN.
-        if not isinstance(estimate, GivesMeans):
-            return Predictions(padded(place_of_code[estimate.predicted(frame)]))
-        own = estimate.means(frame)
-        probabilities = np.zeros((len(own), len(levels)))
-        probabilities[:, places] = own
-        return Predictions(padded(place_of_code[estimate.decided(own)]), padded(probabilities))
+        found = predictions_for(estimate, self.new_rows(model, rows), self.truth)
+        if self.has_classes:
+            return found
+        assert isinstance(estimate, GivesMeans)
+        return found._replace(deviances=self.deviances(estimate, found.predicted, rows))
 
     def deviances(self, estimate: GivesMeans, means: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """The deviance of each of these rows at its predicted mean. That of a proportion counts all its trials."""

@@ -143,8 +143,22 @@ def _scores(
             raise StatclfError(f"The fits do not take {column.name} alike, so they cannot share an axis for it.")
         places[column.name] = grid.ravel()
     with warnings_of_a_plot():
-        scores = model.scores(model.frame(places))
+        rows = model.frame(places)
+        scores = model.scores(rows)
+        own = model.estimate.own_classes(rows) if threshold is None else None
+    if own is not None:
+        scores = _won_by(rows.padded(own, -1)[0], scores)
     return scores.reshape(-1, len(centres[0]), scores.shape[1]) + shift
+
+
+def _won_by(codes: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """The scores, with each row's best and that of the class in `codes` swapped, so that this class wins."""
+    rows = np.flatnonzero((codes >= 0) & (codes != scores.argmax(axis=1)))
+    leaders = scores[rows].argmax(axis=1)
+    swapped = scores.copy()
+    swapped[rows, leaders] = scores[rows, codes[rows]]
+    swapped[rows, codes[rows]] = np.nextafter(scores[rows, leaders], np.inf)  # The least step up breaks a tie.
+    return swapped
 
 
 def _set_axes(ax: "Axes", across: "Column", up: "Column", variables: "PlotVariables") -> None:

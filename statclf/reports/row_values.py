@@ -86,9 +86,8 @@ def _class_columns(estimate: Predicts, classes: Classes, rows: ModelFrame) -> Ad
 @_class_columns.register
 def _class_and_probabilities(estimate: GivesMeans, classes: Classes, rows: ModelFrame) -> Added:
     """The probabilities are computed once, so that the class agrees with them even where they involve random draws."""
-    probabilities = estimate.means(rows)
-    chosen = classes.labelled(estimate.decided(probabilities), rows)
-    return {".class": chosen} | prefixed(".prob_", classes.for_every_level(probabilities, rows))
+    probabilities, codes = estimate.probabilities_and_classes(rows)
+    return {".class": classes.labelled(codes, rows)} | prefixed(".prob_", classes.for_every_level(probabilities, rows))
 
 
 @augmenter.register(Predicts)

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError
+from statclf.evaluation.grid import has_entries
 
 # More candidates than this are far likelier a slip, such as a column of the data given as values, than a plan.
 MAX_CANDIDATES = 10_000
@@ -32,7 +33,7 @@ def settings_of(grid: object, arguments: Mapping[str, object]) -> list[dict[str,
 
 def has_several_values(given: object) -> bool:
     """Whether this is a list of values to try. A text, a dict or a function is one value."""
-    return pd.api.types.is_list_like(given) and not isinstance(given, Mapping)
+    return has_entries(given) and not isinstance(given, Mapping)
 
 
 def _axes_of_grid(grid: object) -> list[list[dict[str, Any]]]:

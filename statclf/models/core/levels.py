@@ -64,7 +64,15 @@ class Predicts(Estimate):
 
     def predicted(self, rows: ModelFrame) -> np.ndarray:
         """Return each row's prediction: a number, or the code of a group."""
-        return most_probable(self.scores(rows))
+        own = self.own_classes(rows)
+        return most_probable(self.scores(rows)) if own is None else own
+
+    def own_classes(self, rows: ModelFrame) -> np.ndarray | None:
+        """Return each row's code if the model has a rule of its own, or None if its scores or probabilities decide.
+
+        An engine's classes need not be its most probable ones, as when it has a threshold or takes a vote.
+        """
+        return None
 
     def check_sizes(self, rows: ModelFrame) -> None:
         self._check_columns(self.scores(rows))
@@ -134,8 +142,16 @@ class GivesMeans(Predicts):
         return log_of(np.maximum(self.means(rows), 1e-300))
 
     def predicted(self, rows: ModelFrame) -> np.ndarray:
-        means = self.means(rows)
-        return means if self.classes is None else self.decided(means)
+        if self.classes is None:
+            return self.means(rows)
+        own = self.own_classes(rows)
+        return self.decided(self.means(rows)) if own is None else own
+
+    def probabilities_and_classes(self, rows: ModelFrame) -> tuple[np.ndarray, np.ndarray]:
+        """Return a classifier's `means` and `predicted`, for the cost of computing the probabilities once."""
+        probabilities = self.means(rows)
+        own = self.own_classes(rows)
+        return probabilities, self.decided(probabilities) if own is None else own
 
     def check_sizes(self, rows: ModelFrame) -> None:
         self._check_columns(self.means(rows))

@@ -108,7 +108,9 @@ def _confusion_counts(estimate: Predicts, rows: ModelFrame) -> np.ndarray:
     codes = np.arange(len(estimate.classes.groups))
     if rows.response is None:
         return (most_probable(scores)[:, None] == codes).sum(axis=0)
-    is_predicted = estimate.classes.chosen(scores)[:, None] == codes
+    own = estimate.own_classes(rows)
+    predicted = estimate.classes.chosen(scores) if own is None else own
+    is_predicted = predicted[:, None] == codes
     shares, cases = estimate.classes.shares_in(rows)
     if not has_counts(rows):
         cases = cases > 0

@@ -56,11 +56,17 @@ class TreeColumns:
     def matrix(self, rows: ModelFrame, dtype: DTypeLike = float) -> np.ndarray:
         """The dense matrix of these rows, which must not be changed. A missing level is NaN in all its columns."""
         x = dense(replace(rows, design=self.design).features(), "the model matrix").astype(dtype, copy=False)
-        for label, coding in self.design.codings.items():
-            if coding.is_factor and (rows.variables[label] < 0).any():
-                terms = [place for place, product in enumerate(self.design.terms.products) if label in product]
-                x[np.ix_(rows.variables[label] < 0, np.isin(self.variable_of_column, terms))] = np.nan
+        mark_missing_levels(x, self.design, rows)
         return x
+
+
+def mark_missing_levels(x: np.ndarray, design: Design, rows: ModelFrame) -> None:
+    """Where a row lacks a factor's level, put NaN in the factor's columns of `x`, the design's matrix of predictors."""
+    for label, coding in design.codings.items():
+        if coding.is_factor and (rows.variables[label] < 0).any():
+            terms = [number for number, product in enumerate(design.terms.products, 1) if label in product]
+            is_of_factor = np.isin(design.assign[design.terms.intercept :], terms)
+            x[np.ix_(rows.variables[label] < 0, is_of_factor)] = np.nan
 
 
 def _coding_for_trees(coding: Coding) -> Coding:
