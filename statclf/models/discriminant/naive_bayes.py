@@ -39,10 +39,11 @@ from statclf.models.core.call import Call
 from statclf.models.core.classes import Classes
 from statclf.models.core.fit import CLASSIFIER_TYPES, Fit, classified
 from statclf.models.core.levels import GivesMeans
+from statclf.models.core.predictors import Predictor, predictors_of
 from statclf.models.core.replay import Replay, keeps_call
 from statclf.models.discriminant.columns import refuse_extreme_values
 from statclf.models.discriminant.densities import THRESHOLD, Density, LevelShares, Normal, WordShares
-from statclf.models.discriminant.naive_bayes_data import Predictor, naive_bayes_frame, predictors_of
+from statclf.models.discriminant.naive_bayes_data import naive_bayes_frame
 from statclf.models.discriminant.priors import as_prior
 from statclf.numerics.blocks.moments import Moments, column_moments
 from statclf.numerics.probabilities import log_of, posterior
