@@ -19,6 +19,7 @@ from statclf.inputs.foreign import as_pandas
 from statclf.inputs.matrices import numeric_frame
 from statclf.inputs.results import DataInR, ListInR, as_plain, attribute_for, in_r
 from statclf.inputs.vectors import as_numbers
+from statclf.printing.attached import attached_to
 from statclf.printing.matrices import is_matrix, marked_as_matrix
 from statclf.rlang.kinds import LIST, Kind
 from statclf.rlang.records import r_function
@@ -28,6 +29,7 @@ from statclf.rlang.results import Given
 STRUCTURAL = ("names", "dim", "dimnames", "levels", "row.names", "class")
 OF_SCALING = ("scaled:center", "scaled:scale")
 OF_RESULTS = ("prob", "df", "nobs", "term.labels", "order", "intercept", "response", "knots", "Boundary.knots")
+OF_PREDICTIONS = ("decision.values", "probabilities")
 _IMPLICIT_CLASSES = ("numeric", "integer", "logical", "character", "list", "matrix", "array", "function", "NULL")
 _SCALING = "scaling"
 
@@ -100,6 +102,8 @@ def _learnt(x: object) -> dict[str, object]:
     if isinstance(in_r(x), DataInR | ListInR):
         fields = [name for name in ("prob", "df", "nobs") if isinstance(in_r(x), DataInR) and attribute_for(x, name)]
         return {name: Cells(cells_of(getattr(x, name)).values).to_result() for name in fields}
+    if isinstance(x, pd.Series):
+        return dict(attached_to(x))
     if not (isinstance(x, pd.DataFrame) and is_matrix(x)):
         return {}
     if "boundary knots" in (spline := x.attrs.get(LEARNT, {})):

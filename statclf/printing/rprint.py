@@ -11,6 +11,7 @@ from statclf.arguments import public_function
 from statclf.errors import StatclfError, brief
 from statclf.placeholders import Placeholder, shows_placeholders
 from statclf.printing.arrays import array_text
+from statclf.printing.attached import with_attached_text
 from statclf.printing.cells import (
     are_classes,
     counts_from_zero,
@@ -82,7 +83,8 @@ def r_text(x: Any, digits: int | None = None) -> str:
     if isinstance(x, pd.Timestamp) or x is pd.NaT:
         x = pd.DatetimeIndex([x])
     if isinstance(x, _VECTORS):
-        return _series_text(x if isinstance(x, pd.Series) else pd.Series(x), digits)
+        series = x if isinstance(x, pd.Series) else pd.Series(x)
+        return with_attached_text(series, _series_text(series, digits), digits)
     # A subclass with a printout of its own, such as a formula or a log-likelihood, is no plain scalar.
     array = None if type(x).__module__.startswith("statclf.") and isinstance(x, str | float) else _as_array(x)
     if array is not None:

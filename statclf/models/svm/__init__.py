@@ -1,0 +1,1 @@
+"""Support vector machines, as in R's package e1071."""
