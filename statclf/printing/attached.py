@@ -1,7 +1,7 @@
 """The matrices that R attaches to a vector as attributes, such as the decision values of a machine's predictions.
 
-The vector stays a plain Series, with a note in its `attrs`. pandas copies that note to whatever is made from the Series,
-so the note remembers the vector that it is about, and holds for no other.
+The vector stays a plain Series, with a note in its `attrs`. pandas copies that note to whatever is made from the
+Series, so the note remembers the vector that it is about, and holds for no other.
 """
 
 from collections.abc import Mapping

@@ -30,7 +30,8 @@ from statclf.models.svm import folds
 from statclf.models.svm.estimates import SvmEstimate, SvmMeans, SvmProbabilities, SvmVotes
 from statclf.models.svm.scaling import Scaling, scaling_of_columns, scaling_of_response
 from statclf.models.svm.solver import CLASSIFICATIONS, REGRESSIONS, TYPES, Settings, solve, solve_for_classes
-from statclf.models.svm.svm_fit import SvmClassifier, SvmOneClass, SvmRegression
+from statclf.models.svm.svm_classifier import SvmClassifier
+from statclf.models.svm.svm_fit import SvmOneClass, SvmRegression
 from statclf.numerics.svm.machine import KERNELS, Kernel
 from statclf.rlang.kinds import result
 from statclf.rlang.records import Trait, r_function

@@ -1,33 +1,34 @@
 """The fits that `svm` returns, with the fields and the predictions of R's package e1071.
 
-A machine of classes orders them by their first appearance in the training rows, as R does. That order, which `labels`
-gives, is the one of `nSV`, `SV`, `coefs`, `rho` and the decision values.
+This file has what all types of machine share, and the fits of a number and of one class.
+The fit of classes is in svm_classifier.py.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Literal, Self, overload
+from typing import Literal, Self, TypeVar, overload
 
 import numpy as np
 import pandas as pd
 
 from statclf.base.flags import as_flag
-from statclf.errors import StatclfError, one_of, warn
+from statclf.errors import StatclfError, one_of
 from statclf.formulas.design import INTERCEPT
 from statclf.formulas.frame import ModelFrame
 from statclf.formulas.request import as_na_action
 from statclf.inputs.accepted import NaAction, NewData
 from statclf.inputs.foreign import refuse_dask
 from statclf.internal import frozen_dataclass
-from statclf.models.core.classes import above_cutoff
-from statclf.models.core.fit import Fit, as_cutoff, classified, over_rows
+from statclf.models.core.fit import Fit, over_rows
 from statclf.models.core.replay import Replay
-from statclf.models.svm.estimates import SvmEstimate, SvmMeans, SvmProbabilities, SvmVotes
+from statclf.models.svm.estimates import SvmEstimate, SvmMeans
 from statclf.models.svm.scaling import Scaling
-from statclf.models.svm.svm_printout import SvmSummary, classes_text, cross_text, in_order_of_r, parameters_text
-from statclf.numerics.svm.machine import class_pairs
+from statclf.models.svm.svm_printout import SvmSummary, cross_text, in_order_of_r, parameters_text
 from statclf.printing.attached import with_attached
 from statclf.printing.numbers import format_number
 from statclf.rownumbers import RowNumbers
+
+Result = TypeVar("Result")
 
 
 @frozen_dataclass
@@ -139,30 +140,30 @@ class Svm(Fit):
         parameters = parameters_text(self.type, self._estimate.machine.kernel, self.cost, self.nu, self.epsilon)
         return f"\nCall:\n{self.call.text()}\n\n\n{parameters}"
 
-    def _predictions(
-        self, newdata: NewData | None, decision_values: bool, probability: bool, na_action: NaAction, unseen: str
-    ) -> pd.Series:
-        """R's predictions, with the matrices that were asked for as attributes."""
-        decision_values = as_flag(decision_values, "decision_values")
-        probability = as_flag(probability, "probability")
-        na_action = as_na_action(na_action)
-        if decision_values or probability:
-            refuse_dask(newdata, "newdata")
-        if newdata is None and self._is_like_r:  # R then gives the fitted values, whatever was asked for.
-            decision_values = probability = False
+    def _over_rows(
+        self, newdata: NewData | None, result: Callable[[ModelFrame], Result], na_action: NaAction | None, unseen: str
+    ) -> Result:
+        """Apply `result` to the training rows, or to new ones whose gaps are treated as `na_action` says."""
+        default = "omit" if self._is_like_r else "exclude"
+        action = as_na_action(na_action or default)
 
-        def result(rows: ModelFrame) -> pd.Series:
-            if newdata is not None:
-                rows = _with_na_action(rows, na_action)
-            attached = {"decision.values": self._labelled_decisions(rows)} if decision_values else {}
-            predictions, more = self._labelled_predictions(rows, probability)
-            return with_attached(predictions, attached | more)
+        def with_action(rows: ModelFrame) -> Result:
+            if action == "fail" and rows.complete is not None:
+                raise StatclfError(f"Row {rows.chosen[rows.complete.argmin()]} of the new data has a missing value.")
+            return result(replace(rows, pads=action != "omit"))
 
-        return over_rows(self, newdata, result, unseen=unseen)
+        return over_rows(self, newdata, result if newdata is None else with_action, unseen=unseen)
 
-    def _labelled_predictions(self, rows: ModelFrame, probability: bool) -> tuple[pd.Series, dict[str, pd.DataFrame]]:
-        """The predictions of some rows, and what `probability` attaches to them."""
-        raise NotImplementedError
+    def _attaches(self, flag: bool, name: str, newdata: NewData | None) -> bool:
+        """Read an argument of `predict` that asks for an attribute. Without new data, R attaches none."""
+        if not as_flag(flag, name):
+            return False
+        refuse_dask(newdata, "newdata")
+        return newdata is not None or not self._is_like_r
+
+    def _type_of_prediction(self, type: str, types: tuple[str, ...]) -> str:
+        """R's `predict` ignores `type`, so for a fit that is like R any word that we lack means the first type."""
+        return types[0] if self._is_like_r and type not in types else one_of(type, "type", types)
 
 
 def _centres_and_spreads(scaling: Scaling, labels: pd.Index) -> dict[str, pd.Series] | None:
@@ -172,66 +173,9 @@ def _centres_and_spreads(scaling: Scaling, labels: pd.Index) -> dict[str, pd.Ser
     return {name: pd.Series(values, labels)[scaling.is_scaled] for name, values in both.items()}
 
 
-def _with_na_action(rows: ModelFrame, na_action: str) -> ModelFrame:
-    """New rows, of which those that lack a predictor are refused, left out or given a missing prediction."""
-    if na_action == "fail" and rows.complete is not None:
-        raise StatclfError(f"Row {rows.chosen[rows.complete.argmin()]} of the new data has a missing value.")
-    return replace(rows, pads=na_action != "omit")
-
-
 @frozen_dataclass
-class SvmClassifier(Svm):
-    """An `svm` of classes. With `cross`, `accuracies` and `tot_accuracy` are the percentages classed rightly."""
-
-    _estimate: SvmVotes
-    accuracies: np.ndarray | None = None
-    tot_accuracy: float | None = None
-
-    @property
-    def levels(self) -> list[str]:
-        return list(self._estimate.classes.lev)
-
-    @property
-    def nclasses(self) -> int:
-        """The number of classes that have rows."""
-        return len(self._estimate.order)
-
-    @property
-    def labels(self) -> np.ndarray:
-        """The machine's classes in its own order, as numbers of levels that count from 1."""
-        return self._estimate.classes.present[self._estimate.order] + 1
-
-    @property
-    def nSV(self) -> np.ndarray:
-        """The number of support vectors of each class, in the order of `labels`."""
-        return self._estimate.machine.class_sizes.copy()
-
-    @property
-    def compprob(self) -> bool:
-        """Whether the fit has probabilities."""
-        return isinstance(self._estimate, SvmProbabilities)
-
-    @property
-    def probA(self) -> np.ndarray | None:
-        """For each pair of classes, the a of the first one's probability 1 / (1 + exp(a × decision value + b))."""
-        return self._estimate.sigmoids[:, 0].copy() if isinstance(self._estimate, SvmProbabilities) else None
-
-    @property
-    def probB(self) -> np.ndarray | None:
-        """For each pair of classes, the b that goes with `probA`."""
-        return self._estimate.sigmoids[:, 1].copy() if isinstance(self._estimate, SvmProbabilities) else None
-
-    def _decision_names(self) -> list[str]:
-        names = [self._estimate.classes.groups[code] for code in self._estimate.order]
-        return [f"{names[first]}/{names[second]}" for first, second in class_pairs(len(names))]
-
-    def _summary_ending(self) -> str:
-        totals = {"Total Accuracy": self.tot_accuracy}
-        return classes_text(self.nSV, self.levels) + cross_text(totals, "Single Accuracies", self.accuracies)
-
-    def fitted(self) -> pd.Series:
-        """The predicted classes of the training rows."""
-        return classified(self, None, "class")
+class SvmWithoutClasses(Svm):
+    """A machine that has one decision value, from which each row's prediction follows."""
 
     @overload
     def predict(
@@ -240,9 +184,8 @@ class SvmClassifier(Svm):
         decision_values: bool = False,
         probability: bool = False,
         *,
-        type: Literal["class"] = "class",
-        cutoff: float | None = None,
-        na_action: NaAction = "na.exclude",
+        type: Literal["response"] = "response",
+        na_action: NaAction | None = None,
         unseen: str = "error",
     ) -> pd.Series: ...
     @overload
@@ -250,84 +193,49 @@ class SvmClassifier(Svm):
         self,
         newdata: NewData | None = None,
         *,
-        type: Literal["prob", "decision"],
-        na_action: NaAction = "na.exclude",
+        type: Literal["decision"],
+        na_action: NaAction | None = None,
         unseen: str = "error",
     ) -> pd.DataFrame: ...
-    @overload
     def predict(
         self,
         newdata: NewData | None = None,
         decision_values: bool = False,
         probability: bool = False,
         *,
-        type: str = "class",
-        cutoff: float | None = None,
-        na_action: NaAction = "na.exclude",
-        unseen: str = "error",
-    ) -> pd.Series | pd.DataFrame: ...
-    def predict(
-        self,
-        newdata: NewData | None = None,
-        decision_values: bool = False,
-        probability: bool = False,
-        *,
-        type: str = "class",
-        cutoff: float | None = None,
-        na_action: NaAction = "na.exclude",
+        type: str = "response",
+        na_action: NaAction | None = None,
         unseen: str = "error",
     ) -> pd.Series | pd.DataFrame:
-        """Predict classes, or a frame of probabilities with `type="prob"` or of decision values with `type="decision"`.
+        """Predict the response, or for one-classification whether each row is like those of the fit.
 
-        The decision value "a/b" is positive where class a beats class b. Probabilities need a fit with
-        `probability=True`. Of two classes, the second is then predicted where its probability is above `cutoff`.
-
-        As in R, `decision_values` and `probability` attach those frames to the classes, for `attr(p, "decision.values")`
-        and `attr(p, "probabilities")`. With `probability`, the most probable class is predicted in place of the voted one.
+        `type="decision"` gives the decision values instead, and `decision_values=True` attaches them to the
+        predictions, for `attr(p, "decision.values")`. `probability` is only for classes.
 
         A row that lacks a predictor gets a missing value. `na_action="na.omit"` leaves it out, as R does by default.
         """
-        type = one_of(type, "type", ("class", "prob", "decision"))
-        if (probability or type == "prob" or cutoff is not None) and not self.compprob:
-            if not (self._is_like_r and probability):
-                raise StatclfError("This svm fit gives classes, and no probabilities. Fit it with probability=True.")
-            warn("SVM has not been trained using `probability = TRUE`, probabilities not available for predictions.")
-        if type == "class" and cutoff is None:
-            return self._predictions(newdata, decision_values, probability, na_action, unseen)
-        if decision_values or probability:
-            raise StatclfError(
-                "decision_values and probability go with neither type nor cutoff. Ask for one at a time."
-            )
-        cutoff = as_cutoff(cutoff, self._estimate.classes.groups, type)
-        action = as_na_action(na_action)
+        if probability and not self._is_like_r:
+            raise StatclfError(f"An svm of type {self.type} gives no probabilities.")
+        if self._type_of_prediction(type, ("response", "decision")) == "decision":
+            return self._over_rows(newdata, self._labelled_decisions, na_action, unseen)
+        attaches = self._attaches(decision_values, "decision_values", newdata)
 
-        def result(rows: ModelFrame) -> pd.Series | pd.DataFrame:
-            rows = rows if newdata is None else _with_na_action(rows, action)
-            estimate = self._estimate
-            if type == "decision":
-                return self._labelled_decisions(rows)
-            assert isinstance(estimate, SvmProbabilities)
-            if cutoff is None:
-                return estimate.classes.for_every_level(estimate.means(rows), rows)
-            return estimate.classes.labelled(above_cutoff(estimate.means(rows), cutoff), rows)
+        def result(rows: ModelFrame) -> pd.Series:
+            attached = {"decision.values": self._labelled_decisions(rows)} if attaches else {}
+            return with_attached(self._labelled_predictions(rows), attached)
 
-        return over_rows(self, newdata, result, unseen=unseen)
+        return self._over_rows(newdata, result, na_action, unseen)
 
-    def _labelled_predictions(self, rows: ModelFrame, probability: bool) -> tuple[pd.Series, dict[str, pd.DataFrame]]:
-        estimate = self._estimate
-        classes = estimate.classes
-        if not (probability and isinstance(estimate, SvmProbabilities)):
-            return classes.labelled(estimate.predicted(rows), rows), {}
-        probabilities = estimate.means(rows)
-        # R has the columns in the machine's order, in which a tie also goes to the first.
-        in_order = probabilities[:, estimate.order]
-        codes = estimate.order[in_order.argmax(axis=1)] if classes.cutoff is None else estimate.decided(probabilities)
-        labelled = rows.labelled(in_order, classes.group_axis[estimate.order])
-        return classes.labelled(codes, rows), {"probabilities": labelled}
+    def _labelled_predictions(self, rows: ModelFrame) -> pd.Series:
+        raise NotImplementedError
+
+    def fitted(self) -> pd.Series:
+        """The predictions of the training rows."""
+        return over_rows(self, None, self._labelled_predictions)
 
 
 @frozen_dataclass
-class SvmRegression(Svm):
+class SvmRegression(SvmWithoutClasses):
     """An `svm` of a number.
 
     With `cross`, `MSE` and `tot_MSE` are the mean squared errors of held-out rows, and `scorrcoeff` is the squared
@@ -356,59 +264,23 @@ class SvmRegression(Svm):
         totals = {"Total Mean Squared Error": self.tot_MSE, "Squared Correlation Coefficient": self.scorrcoeff}
         return "\n\n" + cross_text(totals, "Mean Squared Errors", self.MSE)
 
-    def fitted(self) -> pd.Series:
-        """The predictions of the training rows."""
-        return self.predict()
-
     def residuals(self) -> pd.Series:
         """The response less the fitted values."""
         estimate = self._estimate
         return over_rows(self, None, lambda rows: rows.labelled(estimate.observed(rows) - estimate.means(rows)))
 
-    def predict(
-        self,
-        newdata: NewData | None = None,
-        decision_values: bool = False,
-        *,
-        na_action: NaAction = "na.exclude",
-        unseen: str = "error",
-    ) -> pd.Series:
-        """Predict the response. `decision_values` attaches its scaled form, for `attr(p, "decision.values")`.
-
-        A row that lacks a predictor gets a missing value. `na_action="na.omit"` leaves it out, as R does by default.
-        """
-        return self._predictions(newdata, decision_values, False, na_action, unseen)
-
-    def _labelled_predictions(self, rows: ModelFrame, probability: bool) -> tuple[pd.Series, dict[str, pd.DataFrame]]:
-        return rows.labelled(self._estimate.means(rows)), {}
+    def _labelled_predictions(self, rows: ModelFrame) -> pd.Series:
+        return rows.labelled(self._estimate.means(rows))
 
 
 @frozen_dataclass
-class SvmOneClass(Svm):
+class SvmOneClass(SvmWithoutClasses):
     """An `svm` with no response, which finds the region where most of its rows lie."""
 
     def _summary_ending(self) -> str:
         return "\n\n\nNumber of Classes: 1\n\n\n"
 
-    def fitted(self) -> pd.Series:
-        """Whether each training row is within the region."""
-        return self.predict()
-
-    def predict(
-        self,
-        newdata: NewData | None = None,
-        decision_values: bool = False,
-        *,
-        na_action: NaAction = "na.exclude",
-        unseen: str = "error",
-    ) -> pd.Series:
-        """Whether each row is within the region, where the value that `decision_values` attaches is positive.
-
-        A row that lacks a predictor gets a missing value. `na_action="na.omit"` leaves it out, as R does by default.
-        """
-        return self._predictions(newdata, decision_values, False, na_action, unseen)
-
-    def _labelled_predictions(self, rows: ModelFrame, probability: bool) -> tuple[pd.Series, dict[str, pd.DataFrame]]:
+    def _labelled_predictions(self, rows: ModelFrame) -> pd.Series:
         values = rows.labelled(self._estimate.decision_values(rows)[:, 0])
         is_within = values > 0
-        return (is_within.astype("boolean").mask(values.isna()) if values.hasnans else is_within), {}
+        return is_within.astype("boolean").mask(values.isna()) if values.hasnans else is_within

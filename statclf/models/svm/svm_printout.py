@@ -56,7 +56,8 @@ def parameters_text(type: str, kernel: Kernel, cost: float, nu: float, epsilon: 
 
 def classes_text(class_sizes: np.ndarray, levels: list[str]) -> str:
     """The number of support vectors of each class, and the classes."""
-    return f" ( {_in_a_line(class_sizes)} )\n\n\nNumber of Classes:  {len(class_sizes)}\n\nLevels:\n {' '.join(levels)}\n\n"
+    classes = f"Number of Classes:  {len(class_sizes)}\n\nLevels:\n {' '.join(levels)}"
+    return f" ( {_in_a_line(class_sizes)} )\n\n\n{classes}\n\n"
 
 
 def cross_text(totals: Mapping[str, float | None], heading: str, by_fold: np.ndarray | None) -> str:
