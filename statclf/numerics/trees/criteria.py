@@ -4,6 +4,9 @@ A node's *impurity* is what a split should lower, and its *risk* is what pruning
 the Gini index, say, and the number misclassified. Every impurity here is a function of a few sums over the node's rows.
 A row's *terms* are what it adds to those sums, so running totals of the terms give the gain of every cut at once.
 In an array of terms or sums, the first axis runs over the kinds of term.
+
+Splits often tie exactly, and R then takes whichever its rounding favours. The sums here are formed in the order that
+experiments showed to give R's gains to the last bit, so arithmetic that looks equivalent would grow other trees.
 """
 
 from abc import ABC, abstractmethod
@@ -22,7 +25,7 @@ class Criterion(ABC):
     weights: Floats
 
     sorts_levels = True
-    """Whether the best subset of a factor's levels is sure to be a run of them, in the order of their `means`."""
+    """Whether the best subset of a factor's levels is sure to be a run of them, in their `level_order`."""
 
     @abstractmethod
     def describe(self, rows: Integers) -> tuple[Floats, float]:
@@ -39,6 +42,10 @@ class Criterion(ABC):
     @abstractmethod
     def means(self, sums: Floats) -> Floats:
         """The mean response of rows with these sums, or anything that rises with it."""
+
+    def level_order(self, sums: Floats) -> Integers:
+        """The order in which to try the levels that have these sums."""
+        return self.means(sums).argsort(kind="stable")
 
 
 class SquaredError(Criterion):
@@ -74,6 +81,48 @@ class SquaredError(Criterion):
 
     def means(self, sums: Floats) -> Floats:
         return sums[1] / sums[0]
+
+
+class PoissonDeviance(Criterion):
+    """The deviance of counts, as both impurity and risk. A node's value is its rate, and its total count.
+
+    The rate is shrunk towards that of all the rows, so that a node with no events doesn't call one impossible. `spread`
+    is the coefficient of variation of the gamma prior on the rates, and 0 stands for no shrinking.
+    """
+
+    def __init__(self, counts: Floats, weights: Floats, spread: float) -> None:
+        self.counts = counts
+        self.weights = weights
+        events = float(counts @ weights)
+        self.prior_events = 1 / spread**2 if spread and events else 0.0
+        self.prior_weight = self.prior_events * weights.sum() / (events or 1)
+
+    def describe(self, rows: Integers) -> tuple[Floats, float]:
+        weight, events = self.terms(rows, None).sum(axis=1)
+        rate = (events + self.prior_events) / (weight + self.prior_weight)
+        rows = rows[self.weights[rows] > 0]
+        return np.array([rate, events]), float(self.weights[rows] @ poisson_deviances(self.counts[rows], rate))
+
+    def terms(self, rows: Integers, known: Flags | None) -> Floats:
+        weights = self.weights.take(rows)
+        if known is not None:
+            weights *= known
+        return np.array([weights, weights * self.counts.take(rows)])
+
+    def gains(self, left: Floats, right: Floats, total: Floats) -> Floats:
+        def likelihood(sums: Floats) -> Floats:
+            return sums[1] * np.log(np.maximum(self.means(sums), _TINY))
+
+        return 2 * (likelihood(left) + likelihood(right) - likelihood(total))
+
+    def means(self, sums: Floats) -> Floats:
+        return sums[1] / sums[0]
+
+
+def poisson_deviances(counts: Floats, rates: Floats) -> Floats:
+    """What each count adds to the deviance of its rate."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return 2 * (np.where(counts > 0, counts * np.log(counts / rates), 0.0) - (counts - rates))
 
 
 def gini(shares: Floats) -> Floats:
@@ -112,7 +161,7 @@ class ClassImpurity(Criterion):
         self.weights = weights
         self.impurity = impurity
         self.risk = risk
-        self.emphasis = emphasis
+        self.emphasis = np.ones(classes) if emphasis is None else emphasis
         self.sorts_levels = classes <= 2
 
     def describe(self, rows: Integers) -> tuple[Floats, float]:
@@ -120,22 +169,34 @@ class ClassImpurity(Criterion):
         return value, self.risk(value)
 
     def terms(self, rows: Integers, known: Flags | None) -> Floats:
+        """The weight with its emphasis, and then the plain weight in each class."""
+        codes = self.codes.take(rows)
         weights = self.weights.take(rows)
         if known is not None:
             weights *= known
-        return np.equal.outer(np.arange(self.classes), self.codes.take(rows)) * weights
+        terms = np.empty((1 + self.classes, *rows.shape))
+        np.multiply(self.emphasis.take(codes), weights, out=terms[0])
+        np.multiply(np.equal.outer(np.arange(self.classes), codes), weights, out=terms[1:])
+        return terms
 
     def gains(self, left: Floats, right: Floats, total: Floats) -> Floats:
-        return self._impurity_of(total) - (self._impurity_of(left) + self._impurity_of(right))
+        before = np.zeros(total.shape[1:])
+        after = np.zeros(left.shape[1:])
+        for code in range(self.classes):
+            before += self._impurity_from(code, total)
+            after += self._impurity_from(code, left)
+            after += self._impurity_from(code, right)
+        return before - after
 
     def means(self, sums: Floats) -> Floats:
-        sums = self._emphasised(sums)
-        return (sums.T * np.arange(self.classes)).T.sum(axis=0) / sums.sum(axis=0)
+        """The mean of the classes' codes."""
+        return sum((code * self._share(code, sums) for code in range(1, self.classes)), np.zeros(sums.shape[1:]))
 
-    def _impurity_of(self, sums: Floats) -> Floats:
-        sums = self._emphasised(sums)
-        weight = sums.sum(axis=0)
-        return (weight * self.impurity(sums / weight)).sum(axis=0)
+    def level_order(self, sums: Floats) -> Integers:
+        return (sums[1] / sums[1:].sum(axis=0)).argsort(kind="stable")
 
-    def _emphasised(self, sums: Floats) -> Floats:
-        return sums if self.emphasis is None else (sums.T * self.emphasis).T
+    def _impurity_from(self, code: int, sums: Floats) -> Floats:
+        return sums[0] * self.impurity(self._share(code, sums))
+
+    def _share(self, code: int, sums: Floats) -> Floats:
+        return self.emphasis[code] * sums[1 + code] / sums[0]

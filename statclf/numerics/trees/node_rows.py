@@ -35,16 +35,22 @@ class SortedRows:
 
     def cut_after(self, index: int, place: int) -> float:
         """The point halfway between a value of one variable and the next."""
-        low, high = self.values[index, place : place + 2].tolist()
-        middle = low / 2 + high / 2
-        # Nothing lies between neighbouring floats, and no halfway point beside an infinity.
-        return middle if low < middle <= high else high
+        return halfway(*self.values[index, place : place + 2].tolist())
+
+
+def halfway(low: float, high: float) -> float:
+    """A cut that has `low` below it, and not `high`."""
+    middle = low / 2 + high / 2
+    # Nothing lies between neighbouring floats, and there is no halfway point beside an infinity.
+    return middle if low < middle <= high else high
 
 
 @internal_dataclass(eq=False)
 class NodeRows:
     rows: Integers
     numeric: SortedRows
+    has_weightless: bool
+    """Whether any row of the data has no weight."""
 
     @classmethod
     def of_root(cls, predictors: Predictors, weights: Floats) -> "NodeRows":
@@ -56,7 +62,7 @@ class NodeRows:
         for order, column in zip(rows, values, strict=True):
             order[:] = _stable_order(column)
             column[:] = column[order]
-        return cls(np.arange(len(weights)), SortedRows(variables, rows, values))
+        return cls(np.arange(len(weights)), SortedRows(variables, rows, values), not weights.all())
 
     def where(self, chosen: Flags) -> "NodeRows":
         """Those of the rows that are chosen, by a mask over all the rows of the data."""
@@ -64,7 +70,8 @@ class NodeRows:
         numeric = self.numeric
         shape = (len(numeric.variables), len(rows))
         places = chosen.take(numeric.rows).ravel().nonzero()[0].reshape(shape)
-        return NodeRows(rows, SortedRows(numeric.variables, numeric.rows.take(places), numeric.values.take(places)))
+        part = SortedRows(numeric.variables, numeric.rows.take(places), numeric.values.take(places))
+        return NodeRows(rows, part, self.has_weightless)
 
     def blocks(self) -> Iterator[SortedRows]:
         numeric = self.numeric

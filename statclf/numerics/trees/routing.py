@@ -7,19 +7,23 @@ import numpy as np
 from statclf.numerics.trees.nodes import LEFT, RIGHT, UNDECIDED, Floats, Integers, Nodes, Sides, Split
 
 
-def final_nodes(nodes: Nodes, values: Floats, *, use_surrogates: bool = False, use_majority: bool = False) -> Integers:
+def final_nodes(
+    nodes: Nodes, values: Floats, *, use_surrogates: bool = False, majority: Sides | None = None
+) -> Integers:
     """The position of the node at which each case ends. `values` has a row for each variable, as in `Predictors`.
 
     A split cannot decide a case that lacks its variable, or has a level that the node lacked. Such a case is sent by
-    the surrogates and then with the majority, if those are asked for. If it is still undecided, it ends at that node.
+    the surrogates if they are used, and then to the node's side in `majority`. If still undecided, it ends there.
     """
     ends = np.zeros(values.shape[1], np.intp)
-    for position, rows in visits(nodes, values, use_surrogates=use_surrogates, use_majority=use_majority):
+    for position, rows in visits(nodes, values, use_surrogates=use_surrogates, majority=majority):
         ends[rows] = position
     return ends
 
 
-def visits(nodes: Nodes, values: Floats, *, use_surrogates: bool, use_majority: bool) -> Iterator[tuple[int, Integers]]:
+def visits(
+    nodes: Nodes, values: Floats, *, use_surrogates: bool, majority: Sides | None
+) -> Iterator[tuple[int, Integers]]:
     """The position of each node that some cases reach, with those cases. A parent comes before its children."""
     waiting = [(0, np.arange(values.shape[1]))]
     while waiting:
@@ -35,8 +39,8 @@ def visits(nodes: Nodes, values: Floats, *, use_surrogates: bool, use_majority: 
         sides = primary.sides_of(values[primary.variable].take(rows))
         if use_surrogates and not sides.all():
             send_by_surrogates(sides, nodes.surrogates_of(position), values, rows)
-        if use_majority:
-            sides[sides == UNDECIDED] = np.sign(nodes.count[right] - nodes.count[left])
+        if majority is not None:
+            sides[sides == UNDECIDED] = majority[position]
         waiting += [(right, rows[sides == RIGHT]), (left, rows[sides == LEFT])]
 
 

@@ -38,10 +38,11 @@ def best_splits(
 def _best_cuts(block: SortedRows, criterion: Criterion, rules: Rules, floor: float) -> list[Split]:
     """The best cut of each variable that has one."""
     known = block.known
-    running = criterion.terms(block.rows, known).cumsum(axis=-1)
-    left = running[..., :-1]
-    total = running[..., -1:]
-    right = total - left
+    terms = criterion.terms(block.rows, known)
+    left = terms.cumsum(axis=-1)
+    total = left[..., -1:]
+    left = left[..., :-1]
+    right = _remainders(total, terms[..., :-1])
 
     counts = np.full(len(block.rows), block.rows.shape[1]) if known is None else known.sum(axis=1)
     if rules.sizes_are_weights:
@@ -49,7 +50,7 @@ def _best_cuts(block: SortedRows, criterion: Criterion, rules: Rules, floor: flo
         sizes = (weights if known is None else weights * known).cumsum(axis=1)
         allowed = _are_large_enough(sizes[:, :-1], sizes[:, -1:], rules)
     else:
-        allowed = _are_large_enough(np.arange(1.0, block.rows.shape[1]), counts[:, None], rules)
+        allowed = _are_large_enough(np.arange(1.0, block.rows.shape[1]), counts[:, None].astype(float), rules)
     gains = np.where(allowed & block.can_cut, criterion.gains(left, right, total), 0.0)
 
     each = np.arange(len(gains))
@@ -70,6 +71,12 @@ def _best_cuts(block: SortedRows, criterion: Criterion, rules: Rules, floor: flo
     ]
 
 
+def _remainders(total: Floats, terms: Floats) -> Floats:
+    """What is left of the total as one term after another is taken from it. The result overwrites the terms."""
+    terms[..., :1] = total - terms[..., :1]
+    return np.subtract.accumulate(terms, axis=-1, out=terms)
+
+
 def _are_large_enough(left: Floats, total: Floats, rules: Rules) -> Flags:
     return (left >= rules.min_leaf) & (left <= total - rules.min_leaf)
 
@@ -86,45 +93,59 @@ def _best_subset(
     present = sizes.nonzero()[0]
     if len(present) < 2:
         return None
-    sums = np.array([np.bincount(codes, terms)[present] for terms in criterion.terms(rows, None)])
+    terms = criterion.terms(rows, None)
+    sums = np.array([np.bincount(codes, each)[present] for each in terms])
     search = _best_run if criterion.sorts_levels else _best_of_all_subsets
-    gain, goes_left = search(sums, sizes[present].astype(float), criterion, rules)
+    gain, chosen = search(sums, terms.cumsum(axis=1)[:, -1:], sizes[present].astype(float), criterion, rules)
+    if rules.lower_mean_left or criterion.sorts_levels:
+        means = criterion.means(np.column_stack([sums[:, chosen].sum(axis=1), sums[:, ~chosen].sum(axis=1)]))
+        goes_left = chosen == (means[0] < means[1])
+    else:
+        goes_left = chosen == chosen[0]
     sides = np.zeros(predictors.levels[variable], np.int8)
     sides[present] = np.where(goes_left, LEFT, RIGHT)
     return Split(variable=variable, sides=sides, merit=gain, count=len(rows))
 
 
-def _best_run(sums: Floats, sizes: Floats, criterion: Criterion, rules: Rules) -> tuple[float, Flags]:
-    """The gain of the best cut of the levels in the order of their means, and which levels are below it."""
-    order = criterion.means(sums).argsort(kind="stable")
-    running = sums[:, order].cumsum(axis=1)
-    left = running[:, :-1]
-    total = running[:, -1:]
+def _best_run(sums: Floats, total: Floats, sizes: Floats, criterion: Criterion, rules: Rules) -> tuple[float, Flags]:
+    """The gain of the best cut of the levels in their order, and which levels are before it."""
+    order = criterion.level_order(sums)
+    moved = sums[:, order[:-1]]
     allowed = _are_large_enough(sizes[order[:-1]].cumsum(), sizes.sum(), rules)
-    gains = np.where(allowed, criterion.gains(left, total - left, total), 0.0)
+    gains = np.where(allowed, criterion.gains(moved.cumsum(axis=1), _remainders(total, moved), total), 0.0)
     place = gains.argmax()
     return float(gains[place]), order.argsort() <= place
 
 
-def _best_of_all_subsets(sums: Floats, sizes: Floats, criterion: Criterion, rules: Rules) -> tuple[float, Flags]:
-    """The gain of the best subset of the levels, and which levels go left."""
-    levels = len(sizes)
-    total = sums.sum(axis=1, keepdims=True)
+def _best_of_all_subsets(
+    sums: Floats, total: Floats, sizes: Floats, criterion: Criterion, rules: Rules
+) -> tuple[float, Flags]:
+    """The gain of the best subset of the levels, and which levels are in it.
+
+    The subsets are taken in the order of the Gray code, in which each step moves just one level in or out. A subset and
+    its complement are one split, so the last level never moves.
+    """
     best = 0.0
-    chosen = np.zeros(levels, bool)
-    # A subset and its complement are one split, so the last level is never in the subset.
-    end = 2 ** (levels - 1)
+    members = 0  # The best subset has a bit for each level.
+    inside = np.zeros_like(total)
+    outside = total
+    size = 0.0
+    end = 2 ** (len(sizes) - 1)
     for start in range(1, end, _SUBSETS_AT_ONCE):
         steps = np.arange(start, min(start + _SUBSETS_AT_ONCE, end))
-        members = (steps ^ (steps >> 1)) >> np.arange(levels)[:, None] & 1
-        inside = sums @ members
-        allowed = _are_large_enough(sizes @ members, sizes.sum(), rules)
-        gains = np.where(allowed, criterion.gains(inside, total - inside, total), 0.0)
+        subsets = steps ^ (steps >> 1)
+        bits = steps & -steps
+        levels = np.frexp(bits)[1] - 1
+        signs = np.where(subsets & bits, 1.0, -1.0)
+        moved = sums[:, levels] * signs
+        inside = np.hstack([inside[:, -1:], moved]).cumsum(axis=1)[:, 1:]
+        outside = _remainders(outside[:, -1:], moved)
+        sizes_inside = size + (sizes[levels] * signs).cumsum()
+        size = sizes_inside[-1]
+        allowed = _are_large_enough(sizes_inside, sizes.sum(), rules)
+        gains = np.where(allowed, criterion.gains(inside, outside, total), 0.0)
         place = gains.argmax()
         if gains[place] > best:
             best = float(gains[place])
-            chosen = members[:, place] == 1
-    if not rules.lower_mean_left:
-        return best, chosen == chosen[0]
-    is_lower = criterion.means(sums[:, chosen].sum(axis=1)) < criterion.means(sums[:, ~chosen].sum(axis=1))
-    return best, chosen == is_lower
+            members = int(subsets[place])
+    return best, (members >> np.arange(len(sizes))) & 1 == 1

@@ -4,14 +4,19 @@ They are judged on the rows that the primary split decides. A surrogate's *agree
 it sends the same way. It is kept only if that beats sending every row with the majority.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
-from statclf.numerics.trees.node_rows import NodeRows, SortedRows
+from statclf.numerics.trees.node_rows import NodeRows, SortedRows, halfway
 from statclf.numerics.trees.nodes import LEFT, RIGHT, Floats, Integers, Split
 from statclf.numerics.trees.rules import Predictors, Rules
 
 # Nearly any variable beats the majority by cutting off one row, so each side of a cut must have so many.
 _MIN_SIDE = 2
+
+# R's rpart takes a factor as a surrogate only if it sends at least so many rows the wrong way.
+_MIN_DISSENT = 2
 
 # A surrogate whose adjusted agreement is no more than this beats the majority only by rounding.
 _MIN_ADJUSTED = 1e-10
@@ -28,10 +33,20 @@ def best_surrogates(node: NodeRows, primary: Split, votes: Floats, predictors: P
     for block in node.blocks():
         splits += _surrogate_cuts(block, votes, totals, rules)
     for variable in predictors.levels.nonzero()[0].tolist():
-        splits.append(_surrogate_subset(variable, node.rows, in_node, totals, predictors, rules))
+        splits += _surrogate_subset(variable, node.rows, in_node, totals, predictors, rules)
     splits = [split for split in splits if split.variable != primary.variable and split.adjusted > _MIN_ADJUSTED]
     splits.sort(key=lambda split: (-split.merit, split.variable))
-    return splits[: rules.surrogates]
+    return [_cut_before_next_row(split, node, predictors) for split in splits[: rules.surrogates]]
+
+
+def _cut_before_next_row(split: Split, node: NodeRows, predictors: Predictors) -> Split:
+    """Rows of no weight have no say in which surrogates are chosen, but R places a surrogate's cut among them too."""
+    if split.sides is not None or not node.has_weightless:
+        return split
+    values = predictors.values[split.variable].take(node.rows)
+    weighted = node.numeric.values[np.searchsorted(node.numeric.variables, split.variable)]
+    low = weighted[weighted < split.cut].max()
+    return replace(split, cut=halfway(float(low), float(values[values > low].min())))
 
 
 def _surrogate_cuts(block: SortedRows, votes: Floats, totals: tuple[float, float], rules: Rules) -> list[Split]:
@@ -66,7 +81,7 @@ def _surrogate_cuts(block: SortedRows, votes: Floats, totals: tuple[float, float
 
 def _surrogate_subset(
     variable: int, rows: Integers, votes: Floats, totals: tuple[float, float], predictors: Predictors, rules: Rules
-) -> Split:
+) -> list[Split]:
     """Each level goes the way of most of its rows, or if they are evenly parted the way of most of the node's."""
     values = predictors.values[variable].take(rows)
     known = values >= 0
@@ -75,8 +90,10 @@ def _surrogate_subset(
     right = np.bincount(codes, np.maximum(votes[known], 0), predictors.levels[variable])
     sides = np.sign(right - left).astype(np.int8)
     sides[(left == right) & (left > 0)] = LEFT if left.sum() > right.sum() else RIGHT
+    if np.count_nonzero(sides[codes] * votes[known] < 0) < _MIN_DISSENT:
+        return []
     agreement, adjusted = _agreements(np.maximum(left, right).sum(), (left.sum(), right.sum()), totals, rules)
-    return Split(variable=variable, sides=sides, merit=agreement, adjusted=adjusted)
+    return [Split(variable=variable, sides=sides, merit=agreement, adjusted=adjusted)]
 
 
 def _agreements(
