@@ -22,6 +22,7 @@ from .evaluation.bootstrap import boot
 from .evaluation.confusion import confusionMatrix
 from .evaluation.cross_validation import cross_validate
 from .evaluation.cv_glm import cv_glm
+from .evaluation.importance import permutation_importance
 from .evaluation.losses import cross_entropy, logistic_loss, sigmoid, softmax, zero_one_loss
 from .evaluation.optimism import optimism
 from .evaluation.probabilities import brier, calibration, pr_curve
@@ -75,6 +76,7 @@ from .models.discriminant.gaussian_mixture import gaussian_mixture
 from .models.discriminant.lda import lda
 from .models.discriminant.naive_bayes import naiveBayes
 from .models.discriminant.qda import qda
+from .models.engines.sklearn_model import sklearn_model
 from .models.neighbours.knn import knn, knn_cv
 from .models.neighbours.knn_model import knn_model
 from .models.penalised.cv_glmnet import cv_glmnet
@@ -218,6 +220,7 @@ __all__ = [
     "pairs",
     "pcr",
     "perceptron",
+    "permutation_importance",
     "plot",
     "plot_boundary",
     "plot_coef",
@@ -263,6 +266,7 @@ __all__ = [
     "set_seed",
     "sigmoid",
     "simulate",
+    "sklearn_model",
     "softmax",
     "step",
     "summary",

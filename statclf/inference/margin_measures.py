@@ -13,7 +13,8 @@ import numpy as np
 from statclf.errors import StatclfError, one_of
 from statclf.formulas.design import Design
 from statclf.inference.margin_changes import Change
-from statclf.inference.margin_sums import MarginCalculus, Sums
+from statclf.inference.margin_means import Calculus
+from statclf.inference.margin_sums import Sums
 
 
 class Measure(NamedTuple):
@@ -90,14 +91,14 @@ def measure_named(comparison: str, *, like_r: bool) -> Measure:
     return measure
 
 
-def calculus_for(measure: Measure, calculus: MarginCalculus, design: Design) -> MarginCalculus:
+def calculus_for(measure: Measure, calculus: Calculus, design: Design) -> Calculus:
     """Return a calculus whose sums are those that the measure needs, or refuse if the model has none such."""
     gives_probabilities = calculus.estimate.outcomes(design) is not None
     if measure is _LOG_ODDS_RATIO:
         if not gives_probabilities:
             raise StatclfError(
-                'comparison="lnor" compares odds, so it needs a model of probabilities: a binomial glm, multinom or '
-                'polr. This one predicts a number, for which "ratio" and "lnratio" compare the means.'
+                'comparison="lnor" compares odds, so it needs a model of probabilities, such as a binomial '
+                'glm. This one predicts a number, for which "ratio" and "lnratio" compare the means.'
             )
         if calculus.on_link:
             raise StatclfError(

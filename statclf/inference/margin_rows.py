@@ -18,6 +18,7 @@ from statclf.formulas.design import Design
 from statclf.formulas.frame import ModelFrame
 from statclf.formulas.used_rows import offsets_of, take_rows_of
 from statclf.inference.margin_fills import filled_column, lacks_imputed, with_filled_groups
+from statclf.inference.margin_means import Calculus, MeansAlone
 from statclf.inference.margin_sums import MarginCalculus, Sums, design_slope
 from statclf.inference.margin_weights import Weighting, data_of
 from statclf.inputs.accepted import NewData, PerRow
@@ -27,8 +28,8 @@ from statclf.inputs.foreign import is_dask
 from statclf.inputs.frames import column_names
 from statclf.inputs.records import as_new_data
 from statclf.models.core.fit import Fit, new_rows_of, training_of
-from statclf.models.core.interface import design_of, level_of
-from statclf.models.core.levels import HasParameters
+from statclf.models.core.interface import design_of, has_level, level_of, one_model
+from statclf.models.core.levels import GivesMeans, HasParameters, IsPath, Predicts
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.rlang.evaluator import Evaluator
 from statclf.rlang.times import column_like, column_numbers
@@ -55,7 +56,7 @@ class AveragedRows:
     """The rows to average over, as the user's arguments `newdata`, `by` and `wts` describe them."""
 
     fit: Fit
-    calculus: MarginCalculus
+    calculus: Calculus
     newdata: NewData | None  # None for the rows of the fit
     by: list[str]
     wts: PerRow | bool | None
@@ -65,11 +66,16 @@ class AveragedRows:
         cls, fit: Fit, verb: str, newdata: NewData | None, type: str, by: list[str], wts: PerRow | bool | None
     ) -> "AveragedRows":
         """Check the arguments that the margins share. `verb` is the user's function, for messages."""
-        estimate = level_of(fit, HasParameters, verb)
+        fit = one_model(fit) if has_level(fit, IsPath) else fit
+        estimate = level_of(fit, Predicts, verb)
         if not design_of(fit).has_formula:
             raise StatclfError(f"{verb}() changes the variables of a formula, and this fit was made from a matrix.")
         if type in ("prob", "probs"):
+            level_of(fit, GivesMeans, f'With type="{type}", {verb}')
             type = "response"
+        if not isinstance(estimate, HasParameters):
+            one_of(type, f"For a {fit.call.name} fit, type", ("response",))
+            return cls(fit, MeansAlone(estimate), newdata, by, wts)
         on_link = one_of(type, "type", ("response", "link")) == "link"
         return cls(fit, MarginCalculus(estimate, estimate.parameters(design_of(fit)), on_link), newdata, by, wts)
 
@@ -149,7 +155,7 @@ class Group:
     """The rows of one partition that belong to one group and have a positive weight."""
 
     fit: Fit
-    calculus: MarginCalculus
+    calculus: Calculus
     data: pd.DataFrame
     frame: ModelFrame
     weights: np.ndarray
@@ -197,6 +203,7 @@ class Group:
         """The slopes in columns that every row has. They are found together, since they can share passes."""
         if not names:
             return []
+        assert isinstance(self.calculus, MarginCalculus)
         design_slopes = [design_slope(self.frame, self.data, name) for name in names]
         if not self.calculus.parameters.is_estimated.all():
             for name in names:
@@ -214,7 +221,7 @@ class Group:
 
 def _sum_groups(
     fit: Fit,
-    calculus: MarginCalculus,
+    calculus: Calculus,
     by: list[str],
     statistic: Callable[[Group], Total],
     data: pd.DataFrame,

@@ -4,8 +4,9 @@ A *margin* is a weighted mean over rows of something that the model predicts (Ar
 Its standard error is by the delta method: √(g'Vg), for its gradient g in the parameters and their covariance V.
 
 This file says which margins each function wants, and makes the table. `margin_rows.py` visits the rows,
-`margin_levels.py` finds the levels of the variables, and `margin_sums.py` has the calculus. For comparisons,
-`margin_changes.py` reads what is to be changed, and `margin_measures.py` compares the means before and after.
+`margin_levels.py` finds the levels of the variables, and `margin_sums.py` has the calculus, for which
+`margin_means.py` stands in if the model has no parameters. For comparisons, `margin_changes.py` reads what is to be
+changed, and `margin_measures.py` compares the means before and after.
 """
 
 import itertools
@@ -23,6 +24,8 @@ from statclf.inputs.accepted import NewData, PerRow, Scalar, Vcov, VectorLike
 from statclf.inputs.vectors import as_level, as_numbers, as_vector
 from statclf.models.core.covariance import quantile, wald_tests
 from statclf.models.core.fit import Fit
+from statclf.models.core.interface import has_level, level_of
+from statclf.models.core.levels import HasParameters
 from statclf.models.regression.sandwich import covariance_of
 from statclf.rlang import kinds
 from statclf.rlang.records import r_function
@@ -74,6 +77,9 @@ def avg_predictions(
     The fit's rows are averaged with its weights where its dispersion is fixed, as for counts and classes. Other rows
     count equally. `wts` gives other weights: a column's name, an expression or a vector; True for the fit's; False
     for none, which is the default with `like_r`.
+
+    A model with no coefficients, such as a tree, gets estimates and no standard errors. For a classifier that gives no
+    probabilities, they are the shares of the rows that it puts in each class.
 
     >>> fit = glm("default ~ balance + student", data=data("Default"), family=binomial)
     >>> avg_predictions(fit, variables="student").iloc[:, :3].round(4)
@@ -168,6 +174,7 @@ def avg_slopes(
     from statclf.inference.margin_measures import DIFFERENCE
     from statclf.inference.margin_rows import AveragedRows
 
+    level_of(model, HasParameters, "avg_slopes")
     rows = AveragedRows.of(model, "avg_slopes", newdata, type, _as_names(by, "by"), _weighting(wts, like_r))
     names = None if variables is None else _as_names(variables, "variables")
     table = _table(rows, _effects(rows, names, DIFFERENCE, takes_slopes=True), vcov, conf_level)
@@ -301,10 +308,8 @@ def _table(
 ) -> pd.DataFrame:
     """Make a row for each margin and outcome, with its z test against `null` and its interval."""
     level = as_level(level, "conf_level")
-    covariance = covariance_of(rows.fit, vcov)
     estimates = np.concatenate([margin.means.values for margin in margins])
-    gradients = np.hstack([margin.means.gradients for margin in margins]).T
-    errors = covariance.errors_along(gradients @ covariance.root, "some of these margins")
+    errors = _standard_errors(rows.fit, np.hstack([margin.means.gradients for margin in margins]).T, vcov)
     _, _, statistics, p_values = wald_tests(estimates - null, errors, np.inf).T
     half_widths = quantile((1 + level) / 2, np.inf) * errors
     figures = {
@@ -324,6 +329,16 @@ def _table(
         raise StatclfError(f"by names {listing(clashing)}, which the result has too. Rename it in the data.")
     labels = [_row_labels(margin, outcome) for margin in margins for outcome in outcomes]
     return pd.concat([pd.DataFrame(labels, range(len(labels))), pd.DataFrame(figures)], axis=1)
+
+
+def _standard_errors(fit: Fit, gradients: np.ndarray, vcov: Vcov | None) -> np.ndarray:
+    """The error that goes with each row of gradients. It is missing if the model has no parameters."""
+    if not has_level(fit, HasParameters):
+        if vcov is not None:
+            raise StatclfError(f"vcov does not apply, since a {fit.call.name} fit has no standard errors.")
+        return np.full(len(gradients), np.nan)
+    covariance = covariance_of(fit, vcov)
+    return covariance.errors_along(gradients @ covariance.root, "some of these margins")
 
 
 def _row_labels(margin: _Margin, outcome: Hashable) -> dict[str, object]:

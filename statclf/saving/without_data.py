@@ -16,6 +16,7 @@ from statclf.inputs.labels import Positions
 from statclf.models.core.call import Call
 from statclf.models.core.fit import Fit
 from statclf.models.core.interface import design_of, every_figure, has_rows, rows_of, stripped
+from statclf.models.engines.estimator_fit import SklearnFit
 from statclf.models.prepared.prepared_fit import PreparedFit, for_saving
 from statclf.rlang.deparser import deparse
 from statclf.rlang.evaluator import column_named_by, is_imputing
@@ -48,6 +49,15 @@ def _storable_of_prepared(fit: PreparedFit) -> Fit:
     if has_rows(fit):
         _refuse_unused_levels(fit)
     return for_saving(fit, without_data)
+
+
+@storable.register
+def _storable_of_estimator(fit: SklearnFit) -> Fit:
+    raise StatclfError(
+        f"save_model() writes only plain data and never pickles, so it cannot store the {type(fit.estimator).__name__} "
+        "of this sklearn_model. Keep the code that fits it, with its set_seed. Python's pickle can store the fit, but "
+        "that file holds the training rows, and runs code when it is loaded."
+    )
 
 
 def _refuse_unused_levels(fit: Fit) -> None:

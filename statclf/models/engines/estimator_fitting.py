@@ -1,0 +1,168 @@
+"""The work of `sklearn_model`: read the rows, fit a clone of the user's estimator to them, and make a fit of it.
+
+The *engine* is that clone. A *form* is one way of giving it the data (estimator_inputs.py).
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, Unpack
+
+import numpy as np
+import pandas as pd
+
+from statclf.errors import StatclfError, listing
+from statclf.formulas.frame import ModelFrame
+from statclf.formulas.options import FormulaOptions
+from statclf.formulas.used_rows import take_rows_of, take_rows_of_each
+from statclf.inputs.class_labels import as_classes
+from statclf.inputs.vectors import as_vector, kind_of
+from statclf.models.core.any_frame import frame_of_call
+from statclf.models.core.classes import Classes, has_counts, refuse_no_predictors, refuse_offset
+from statclf.models.engines.engine import engine_errors
+from statclf.models.engines.estimator_call import values_of, without_addresses
+from statclf.models.engines.estimator_fit import (
+    EngineOfClasses,
+    EngineOfNumbers,
+    EngineOfProbabilities,
+    SklearnClassifier,
+    SklearnRegression,
+)
+from statclf.models.engines.estimator_inputs import Form, chooses_columns, forms_for
+from statclf.models.engines.estimators import (
+    copy_of,
+    is_classifier,
+    is_estimator,
+    keyword_for_weights,
+    name_of,
+    parameter_names,
+    parts_of,
+    seed_parts,
+    with_parameters,
+)
+from statclf.rlang.values import Value
+
+_PASSING = ("na.pass", "na_pass", "pass")
+_NUMBERS = ("numeric", "logical")
+_MOST_NAMED = 20  # columns, in a message
+
+
+def fit_estimator(
+    estimator: Any, parameters: Mapping[str, object], call: tuple[Any, Any, Any, Any], **options: Unpack[FormulaOptions]
+) -> SklearnClassifier | SklearnRegression:
+    """`call` has the formula, the data, `x` and `y`, of which two are None."""
+    engine = with_parameters(estimator, values_of(parameters))
+    has_classes = is_classifier(engine)
+    passes_gaps = getattr(options.get("na_action"), "__name__", options.get("na_action")) in _PASSING
+    if passes_gaps:
+        options |= {"na_action": None, "keeps_missing_predictors": True}
+    frame = _frame_for(engine, call, has_classes, options)
+    classes = Classes.of_response(frame) if has_classes else None
+    if classes is not None:
+        classes.check_groups()
+
+    text = without_addresses(repr(engine))
+    seed_parts(engine)
+    engine, form = _fitted_in_some_form(engine, _rows_that_count(frame), classes)
+    shared: dict[str, Any] = {"engine": engine, "form": form, "text": text, "passes_gaps": passes_gaps}
+    if classes is None:
+        return SklearnRegression._of(frame, EngineOfNumbers(count=len(frame), classes=None, **shared))
+    kind = EngineOfProbabilities if hasattr(engine, "predict_proba") else EngineOfClasses
+    estimate = kind(count=len(frame), classes=classes, has_decisions=_has_decisions(engine, classes), **shared)
+    return SklearnClassifier._of(frame, estimate, lev=classes.lev)
+
+
+def _frame_for(engine: Any, call: tuple[Any, Any, Any, Any], has_classes: bool, options: Any) -> ModelFrame:
+    """The model frame, after refusing whatever the estimator would have to ignore."""
+    formula, _, _, _ = call
+    if options.get("keeps_missing_predictors") and formula is None:
+        raise StatclfError('na_action="na.pass" needs a formula. Put x and y in one frame, and fit "y ~ .".')
+    try:
+        if options.get("weights") is not None:
+            keyword_for_weights(engine)
+        read_y = as_classes if has_classes else _as_numbers_or_factor
+        frame = frame_of_call("sklearn_model", *call, read_y=read_y, keeps_sparse=True, **options)
+    except StatclfError as error:
+        if "weights" not in str(error) or "weights" not in parameter_names(engine):
+            raise
+        raise type(error)(f"{error} To set the estimator's own parameter, write estimator__weights.") from None
+    refuse_offset(frame, "sklearn_model")
+    refuse_no_predictors(frame)
+    if has_counts(frame):
+        raise StatclfError(f"The response {frame.response_label} has several columns. sklearn_model predicts one.")
+    if not has_classes and frame.response_contents is not None and frame.response_contents.kind not in _NUMBERS:
+        raise StatclfError(
+            f"The response {frame.response_label} is text or a factor, but {name_of(engine)} is a regressor, which "
+            "needs numbers. To predict classes, use a classifier."
+        )
+    return frame
+
+
+def _as_numbers_or_factor(y: object, name: str) -> Value:
+    """A regressor's `y`. Text is read too, so that it gets the same refusal as in a formula."""
+    vector = as_vector(y, name)
+    return vector if kind_of(vector) in _NUMBERS else pd.Categorical(vector)
+
+
+def _rows_that_count(frame: ModelFrame) -> ModelFrame:
+    """The rows without those of weight zero, which as in R are no part of the fit, not even of a scaler's means."""
+    if frame.weights is None or frame.weights.all():
+        return frame
+    kept = np.flatnonzero(frame.weights)
+    variables = take_rows_of_each(frame.variables, kept)
+    response = take_rows_of(frame.response, kept)
+    return replace(
+        frame,
+        variables=variables,
+        response=response,
+        weights=frame.weights[kept],
+        chosen=frame.labels[kept],
+        complete=None,
+    )
+
+
+def _fitted_in_some_form(unfitted: Any, rows: ModelFrame, classes: Classes | None) -> tuple[Any, Form]:
+    """The engine, fitted to the first form of the data that it takes. If none, the error has all its reasons."""
+    forms = list(forms_for(unfitted, rows.design, classes))
+    errors = []
+    for form in forms:
+        engine = unfitted if form is forms[-1] else copy_of(unfitted)
+        try:
+            _fit(engine, form, rows, classes)
+        except StatclfError as error:
+            errors.append(error)
+        else:
+            return engine, form
+    reasons = "\n".join(dict.fromkeys(map(str, errors)))
+    if any(map(chooses_columns, parts_of(unfitted))):
+        columns = getattr(forms[0].x(rows), "columns", None)
+        reasons += "" if columns is None else f"\nThe formula gave it the columns {listing(columns, _MOST_NAMED)}."
+    raise StatclfError(reasons) from errors[0].__cause__
+
+
+def _fit(engine: Any, form: Form, rows: ModelFrame, classes: Classes | None) -> None:
+    x = form.x(rows)
+    y = form.y(rows, classes)
+    keywords = {} if rows.weights is None else {keyword_for_weights(engine): rows.weights.copy()}
+    with engine_errors(f"{name_of(engine)} could not be fitted"):
+        engine.fit(x, y, **keywords)
+    if not hasattr(engine, "predict"):
+        raise StatclfError(f"This {name_of(engine)} has no method predict, so it cannot be a model.")
+    if classes is not None and not _knows_classes(engine, form):
+        raise StatclfError(
+            f"Once it is fitted, {name_of(engine)} must have classes_, with only classes of the response "
+            f"{classes.name}. Without that, its predictions cannot be told apart."
+        )
+
+
+def _knows_classes(engine: Any, form: Form) -> bool:
+    """One that gives only classes needs no `classes_`, since that says what the columns of its scores are."""
+    if hasattr(engine, "classes_"):
+        return bool((form.codes(engine.classes_) >= 0).all())
+    return not (hasattr(engine, "predict_proba") or hasattr(engine, "decision_function"))
+
+
+def _has_decisions(engine: Any, classes: Classes) -> bool:
+    """A support vector machine may score each pair of classes, and of three classes there are also three pairs."""
+    models = [part for part in parts_of(getattr(engine, "best_estimator_", engine)) if is_estimator(part)]
+    scores_pairs = any(getattr(model, "decision_function_shape", None) == "ovo" for model in models)
+    return hasattr(engine, "decision_function") and not (scores_pairs and len(classes.groups) > 2)
