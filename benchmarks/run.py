@@ -7,6 +7,7 @@ from importlib.metadata import version
 import analysis
 import corners
 import costs
+import estimators
 import large_data
 import loops
 import peers
@@ -15,7 +16,7 @@ import training
 
 from statclf import options
 
-ROWS = peers.ROWS | analysis.ROWS | corners.ROWS
+ROWS = peers.ROWS | analysis.ROWS | corners.ROWS | estimators.ROWS
 USUAL = {"scaling": costs.scaling, "import": costs.import_time, "loops": loops.loops}
 ON_REQUEST = {"step": selection.stepwise, "lasso": selection.lasso, "text": selection.text}
 ON_REQUEST |= {"dask": large_data.large_data, "train": training.training}

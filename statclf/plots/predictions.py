@@ -14,7 +14,16 @@ from statclf.errors import StatclfError, give_warnings, holding_warnings
 from statclf.formulas.frame import ModelFrame
 from statclf.internal import internal_dataclass
 from statclf.models.core.fit import Fit, new_rows_of
-from statclf.models.core.interface import design_of, fit_of, has_rows, level_of, one_model, replay_of, rows_of
+from statclf.models.core.interface import (
+    design_of,
+    fit_of,
+    has_rows,
+    kind_of_result,
+    level_of,
+    one_model,
+    replay_of,
+    rows_of,
+)
 from statclf.models.core.levels import GivesMeans, Predicts
 from statclf.models.regression.family_estimate import OF_A_SHARE
 from statclf.plots.variables import PlotVariables
@@ -36,9 +45,10 @@ class PlottedModel:
         """Check what the user gave to the function `verb`. Of a path, `s` chooses the model."""
         fit = fit_of(given)
         if not isinstance(fit, Fit):
-            raise StatclfError(
-                f"{verb}() takes a fitted model, such as a result of glm or lda, not a {type(fit).__name__}."
-            )
+            kind = f"a {type(fit).__name__}"
+            if hasattr(type(fit), "get_params"):
+                kind = kind_of_result(fit)
+            raise StatclfError(f"{verb}() takes a fitted model, such as a result of glm or lda, not {kind}.")
         if has_rows(fit) and replay_of(fit).arguments.get("CV"):
             raise StatclfError(f"{verb}() needs a model to predict with, so fit it without CV=True.")
         fit = one_model(fit, s)

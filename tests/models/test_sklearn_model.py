@@ -359,6 +359,12 @@ def test_refusals_name_the_cause(d, estimator, formula, options, message):
         sklearn_model(estimator, formula, d, **options)
 
 
+@pytest.mark.parametrize("verb", [s.cross_validate, s.tune, s.plot_boundary, s.permutation_importance])
+def test_a_bare_estimator_is_pointed_to_sklearn_model(verb):
+    with pytest.raises(StatclfError, match=r"which sklearn_model\(estimator, formula, data\) makes into a fit"):
+        verb(SVC())
+
+
 def test_the_engines_errors_name_the_fold_and_its_warnings_reach_the_user(d):
     with pytest.raises(StatclfError, match="In fold 0: KNeighborsRegressor could not predict"):
         s.cross_validate(sklearn_model(KNeighborsRegressor(40), "y ~ x", d), folds=FOLDS)

@@ -75,6 +75,8 @@ def kind_of_result(result: object) -> str:
         return f"this result of {result.call.name}()"
     if isinstance(result, HoldsFit):
         return f"this {type(result).__name__}, whose model is its .fit"
+    if hasattr(type(result), "get_params"):
+        return f"this {type(result).__name__}, which sklearn_model(estimator, formula, data) makes into a fit"
     return f"this {type(result).__name__}"
 
 
