@@ -90,18 +90,18 @@ def plot_boundary(
     held = variables.held(varying, at)
     # With one variable, each class has a strip of its own.
     across, up = (*varying, factor_column(model.response, observed, classes))[:2]
-    edges = [_edges(column, _cells(model), variables) for column in (across, up)]
+    edges = [grid_edges(column, _cells(model), variables) for column in (across, up)]
     centres = [(each[1:] + each[:-1]) / 2 for each in edges]
-    scores = _scores(model, held, varying, centres, threshold)
+    scores = grid_scores(model, held, varying, centres, threshold)
     scores = np.broadcast_to(scores, (len(centres[1]), *scores.shape[1:]))
 
     ax = one_axes(ax, (5.8 + legend_width(classes), 4.8 if len(varying) == 2 else min(2.4 + 0.35 * len(classes), 7)))
-    _shade(ax, edges, centres, scores, classes)
+    shade(ax, edges, centres, scores, classes)
     if variables.used is not None:
         points(ax, across.jittered(), up.jittered(skip=1), observed, classes)
-    _set_axes(ax, across, up, variables)
+    set_axes(ax, across, up, variables)
     caption(ax, _threshold_text({"": model}, threshold), variables.held_text(held))
-    tints = [library("patches").Patch(facecolor=_tint(at, len(classes))) for at in range(len(classes))]
+    tints = [library("patches").Patch(facecolor=tint(at, len(classes))) for at in range(len(classes))]
     legend(ax, list(zip(tints, marker_keys(len(classes)), strict=True)), classes, model.response)
     return ax
 
@@ -125,7 +125,7 @@ def _cells(model: "PlottedModel") -> int:
     return int(np.clip(math.sqrt(_MOST_VALUES / width), _COARSEST, _FINEST))
 
 
-def _scores(
+def grid_scores(
     model: "PlottedModel",
     held: dict[str, float],
     varying: "list[Column]",
@@ -161,7 +161,7 @@ def _won_by(codes: np.ndarray, scores: np.ndarray) -> np.ndarray:
     return swapped
 
 
-def _set_axes(ax: "Axes", across: "Column", up: "Column", variables: "PlotVariables") -> None:
+def set_axes(ax: "Axes", across: "Column", up: "Column", variables: "PlotVariables") -> None:
     for axis, column in (("x", across), ("y", up)):
         if column.name in variables.logged:
             low, high = _log_limits(column)
@@ -183,14 +183,14 @@ def _overlay(
     classes = base.classes or []
     varying = _axes_variables(variables, x, y)
     cells = _FINEST**2 // 20 if len(varying) == 1 else min(map(_cells, models.values()))
-    edges = [_edges(column, cells, variables) for column in varying]
+    edges = [grid_edges(column, cells, variables) for column in varying]
     centres = [(each[1:] + each[:-1]) / 2 for each in edges]
     held = variables.held(varying, at)
     ax = one_axes(ax, (5.8 + legend_width([*classes, *models]), 4.8))
     keys = []
     for number, (name, model) in enumerate(models.items()):
         own_held = _held_alike(name, model, base, varying, held)
-        scores = _scores(model, own_held, varying, centres, threshold)
+        scores = grid_scores(model, own_held, varying, centres, threshold)
         line = {"color": ink(ax), "linestyle": _LINES[number % len(_LINES)], "linewidth": 1.5}
         if len(varying) == 1:
             for place in _crossings(centres[0], scores[0]):
@@ -204,7 +204,7 @@ def _overlay(
         class_keys = marker_keys(len(classes)) if variables.used is not None else []
         if class_keys:
             points(ax, varying[0].jittered(), varying[1].jittered(skip=1), _observed_classes(base), classes)
-        _set_axes(ax, varying[0], varying[1], variables)
+        set_axes(ax, varying[0], varying[1], variables)
     caption(ax, _threshold_text(models, threshold), variables.held_text(held))
     legend(ax, [*keys, *class_keys], [*models, *classes[: len(class_keys)]])
     return ax
@@ -304,7 +304,7 @@ def _threshold_text(models: "Mapping[str, PlottedModel]", threshold: float | Non
     return ". ".join(f"Threshold of {name} = {cutoff:g}" for name, cutoff in cutoffs.items())
 
 
-def _edges(column: "Column", cells: int, variables: "PlotVariables") -> np.ndarray:
+def grid_edges(column: "Column", cells: int, variables: "PlotVariables") -> np.ndarray:
     if column.is_factor:
         cells = len(column.levels) * math.ceil(cells / len(column.levels))
     if column.name in variables.logged:
@@ -319,15 +319,22 @@ def _log_limits(column: "Column") -> tuple[float, float]:
     return low / room, high * room
 
 
-def _tint(index: int, count: int) -> tuple[float, ...]:
+def tint(index: int, count: int) -> tuple[float, ...]:
     return tuple(0.78 + 0.22 * np.array(library("colors").to_rgb(style(index, count).color)))
 
 
-def _shade(ax: Any, edges: list[np.ndarray], centres: list[np.ndarray], scores: np.ndarray, classes: list[str]) -> None:
+def shade(
+    ax: Any,
+    edges: list[np.ndarray],
+    centres: list[np.ndarray],
+    scores: np.ndarray,
+    classes: list[str],
+    tints: list[str] | None = None,
+) -> None:
     """The regions, with a line round each. Where a transform is undefined, nothing is predicted."""
     count = len(classes)
     winners = np.ma.masked_array(scores.argmax(axis=2), np.isnan(scores).any(axis=2))
-    colours = library("colors").ListedColormap([_tint(index, count) for index in range(count)])
+    colours = library("colors").ListedColormap(tints or [tint(index, count) for index in range(count)])
     ax.pcolormesh(*edges, winners, cmap=colours, vmin=-0.5, vmax=count - 0.5, rasterized=True, zorder=0)
     _outline(ax, centres, scores, colors="0.25", linewidths=0.8)
     if count > _MOST_UNNAMED and len(np.unique(winners.compressed())) > 1:

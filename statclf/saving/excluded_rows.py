@@ -2,8 +2,9 @@
 
 A formula is evaluated on all the rows of the data, so a call such as `factor(id)` also learns the levels of those that
 `subset` or a missing value then excludes. A saved file must not reveal those. Levels are kept in four places: in what
-the formula's calls have learnt, in the types of the data's own factors, in the tables of naive Bayes, and in the
-classes of the response. The *source* of a set of levels is the expression whose values they are.
+the formula's calls have learnt, in the types of the data's own factors, in the tables of naive Bayes or the
+columns of an `svm`, and in the classes of the response. The *source* of a set of levels is the expression whose values
+they are.
 """
 
 from collections.abc import Collection, Iterator, Sequence
@@ -20,11 +21,12 @@ from statclf.formulas.used_rows import take_rows_of
 from statclf.inputs.factors import labels_of
 from statclf.models.core.classes import Classes
 from statclf.models.core.fit import Fit, training_of
-from statclf.models.core.interface import design_of, estimate_of, has_rows, level_of, with_parts
+from statclf.models.core.interface import design_of, estimate_of, has_rows, with_parts
 from statclf.models.core.levels import Estimate, Predicts
 from statclf.models.discriminant.densities import LevelShares
 from statclf.models.discriminant.naive_bayes import NaiveBayesEstimate
 from statclf.models.neighbours.knn_model import KnnClassifier
+from statclf.models.svm.estimates import SvmEstimate
 from statclf.rlang.deparser import deparse
 from statclf.rlang.evaluator import Evaluator
 from statclf.rlang.tree import Constant, Expression, Invocation, Name, names_in, parts
@@ -69,7 +71,7 @@ def _tabulated_factors(estimate: Estimate, fit: Fit) -> dict[str, Expression]:
 
 
 @_tabulated_factors.register
-def _factors_of_naive_bayes(estimate: NaiveBayesEstimate, fit: Fit) -> dict[str, Expression]:
+def _all_factors(estimate: NaiveBayesEstimate | SvmEstimate, fit: Fit) -> dict[str, Expression]:
     variables = design_of(fit).terms.variables
     return {label: variables[label] for label in fit.xlevels if not _is_banded(variables[label])}
 
@@ -154,9 +156,8 @@ def _levels_with_placeholders(dtype: pd.CategoricalDtype, kept: set[str]) -> pd.
 
 
 def _with_placeholders_in_table(fit: Fit, label: str, kept: set[str]) -> Fit:
-    """Hide a factor's other levels in the table of `naiveBayes`, which has a column for each, and in its coding."""
+    """Hide a factor's other levels in its coding, which has a column for each, and in the estimate."""
     design = design_of(fit)
-    estimate = level_of(fit, NaiveBayesEstimate, "save_model")
     coding = design.codings[label]
     levels = _with_placeholders(coding.names, kept)
     renamed = dict(zip(coding.names, levels, strict=True))
@@ -166,10 +167,20 @@ def _with_placeholders_in_table(fit: Fit, label: str, kept: set[str]) -> Fit:
     codings = design.codings | {label: replace(coding, names=levels, contrast=contrast)}
     variable = design.terms.variables[label]
     name = variable.name if isinstance(variable, Name) else label
+    return with_parts(fit, replace(design, codings=codings), _with_levels(estimate_of(fit), name, levels))
+
+
+@singledispatch
+def _with_levels(estimate: Estimate, name: str, levels: tuple[str, ...]) -> Estimate:
+    """Rename the levels of a factor in an estimate that names them. Most leave that to the design."""
+    return estimate
+
+
+@_with_levels.register
+def _with_levels_in_table(estimate: NaiveBayesEstimate, name: str, levels: tuple[str, ...]) -> Estimate:
     table = estimate.densities[name]
     assert isinstance(table, LevelShares)
-    estimate = replace(estimate, densities=estimate.densities | {name: replace(table, levels=levels)})
-    return with_parts(fit, replace(design, codings=codings), estimate)
+    return replace(estimate, densities=estimate.densities | {name: replace(table, levels=levels)})
 
 
 @singledispatch

@@ -55,8 +55,8 @@ def save_model(
 ) -> None:
     """Write a model, or the vocabulary of a bag of words, to a JSON file that every later release can load.
 
-    The file holds no row of the data. A `knn_model` is its rows, so it needs `include_data=True`. If saving fails, any
-    earlier file of that name is left whole. A read-only file is not replaced.
+    The file holds no row of the data. A `knn_model` and an `svm` predict from rows, so they need `include_data=True`. If
+    saving fails, any earlier file of that name is left whole. A read-only file is not replaced.
 
     With a `cutoff`, the loaded model predicts the second of two classes where its probability is above that, unless a
     call gives another. It shows the cutoff in its printout and its field `cutoff`. `fit` itself is not changed.
@@ -86,7 +86,9 @@ def save_model(
             "save_model with include_data=True."
         )
     if as_flag(include_data, "include_data") and not holds_rows:
-        raise StatclfError("include_data is for a knn_model. No other model is saved with its rows, so leave it out.")
+        raise StatclfError(
+            "include_data is for a knn_model or an svm. No other model is saved with its rows, so leave it out."
+        )
     if isinstance(fit, BagOfWords):
         if cutoff is not None:
             raise StatclfError("cutoff needs a classifier, but a bag of words predicts no classes.")

@@ -35,6 +35,8 @@ from statclf.models.regression.multinom_fit import MultinomFit, MultinomSummary
 from statclf.models.regression.polr_fit import PolrFit, PolrSummary
 from statclf.models.regression.predictions import PredictionWithErrors
 from statclf.models.subsets.subsets_fit import SubsetsFit, SubsetsSummary
+from statclf.models.svm.svm_classifier import SvmClassifier
+from statclf.models.svm.svm_fit import SvmRegression
 
 class LoadedValues(pd.Series, pd.DataFrame):
     """A Series or a frame, according to the model."""
@@ -65,6 +67,8 @@ class LoadedModel(
     GaussianMixture,
     GaussianClasses,
     KnnClassifier,
+    SvmClassifier,
+    SvmRegression,
     CvGlmnetFit,
     GlmnetFit,
     SubsetsFit,
@@ -114,6 +118,8 @@ class LoadedModel(
         ncomp: Numbers | None = None,
         id: Numbers | None = None,
         na_action: NaAction | None = None,
+        decision_values: bool = False,
+        probability: bool = False,
     ) -> LoadedPrediction: ...
     def coef(
         self,

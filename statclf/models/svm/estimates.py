@@ -26,11 +26,21 @@ class SvmEstimate(Estimate):
 
     holds_rows = True
 
+    def scaled_columns(self, rows: ModelFrame) -> np.ndarray:
+        return self.scaling.applied(dense(rows.features(), "the new data"))
+
     def decision_values(self, rows: ModelFrame) -> np.ndarray:
-        return self.machine.decision_values(self.scaling.applied(dense(rows.features(), "the new data")))
+        return self.machine.decision_values(self.scaled_columns(rows))
 
     def check_sizes(self, rows: ModelFrame) -> None:
+        width = len(rows.design.predictor_names)
+        self.scaling.check_sizes(width)
+        self.machine.check_sizes(width, self._class_count)
         self.decision_values(rows)
+
+    @property
+    def _class_count(self) -> int:
+        return 0
 
 
 @frozen_dataclass
@@ -39,6 +49,15 @@ class SvmVotes(SvmEstimate, Predicts):
 
     classes: Classes
     order: np.ndarray  # the code of each of the machine's classes
+
+    @property
+    def _class_count(self) -> int:
+        return len(self.classes.groups)
+
+    def check_sizes(self, rows: ModelFrame) -> None:
+        if self.order.dtype.kind != "i" or self._class_count < 2 or sorted(self.order) != [*range(self._class_count)]:
+            raise ValueError("its order of classes does not fit its classes")
+        super().check_sizes(rows)
 
     def predicted(self, rows: ModelFrame) -> np.ndarray:
         return self.order[voted_classes(self.decision_values(rows), len(self.order))]
@@ -68,8 +87,17 @@ class SvmProbabilities(SvmVotes, GivesMeans):
     def means(self, rows: ModelFrame) -> np.ndarray:
         return self.by_code(class_probabilities(self.decision_values(rows), self.sigmoids, len(self.order)))
 
-    def predicted(self, rows: ModelFrame) -> np.ndarray:
-        return super().predicted(rows) if self.classes.cutoff is None else GivesMeans.predicted(self, rows)
+    def own_classes(self, rows: ModelFrame) -> np.ndarray | None:
+        return SvmVotes.predicted(self, rows) if self.classes.cutoff is None else None
+
+    # Its first base class would otherwise pass over the probabilities, and so over any cutoff.
+    predicted = GivesMeans.predicted
+    scores = GivesMeans.scores
+
+    def check_sizes(self, rows: ModelFrame) -> None:
+        super().check_sizes(rows)
+        if self.sigmoids.shape != (len(self.machine.rho), 2):
+            raise ValueError("its sigmoids do not fit its classes")
 
     def planes(self, design: Design) -> None:
         """The sigmoid moves the line of equal probabilities away from that of the votes, so no one plane serves."""
@@ -83,3 +111,8 @@ class SvmMeans(SvmEstimate, GivesMeans):
 
     def means(self, rows: ModelFrame) -> np.ndarray:
         return self.response_scaling.undone(self.decision_values(rows))[:, 0]
+
+    def check_sizes(self, rows: ModelFrame) -> None:
+        super().check_sizes(rows)
+        self.response_scaling.check_sizes(1)
+        self._check_columns(self.means(rows))

@@ -38,6 +38,11 @@ class Scaling:
     def undone(self, scaled: np.ndarray) -> np.ndarray:
         return scaled * self.spreads + self.centres
 
+    def check_sizes(self, width: int) -> None:
+        """Raise an error unless it is for so many columns, as that of a damaged file may not be."""
+        if {self.is_scaled.shape, self.centres.shape, self.spreads.shape} != {(width,)} or self.is_scaled.dtype != bool:
+            raise ValueError("its scaling does not fit its columns")
+
 
 def scaling_of_columns(x: np.ndarray, design: Design, scale: object, *, like_r: bool) -> Scaling:
     """The scaling that the argument `scale` asks for. As in R, there is none if one of its columns is constant."""

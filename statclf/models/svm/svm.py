@@ -28,19 +28,19 @@ from statclf.models.core.classes import Classes, has_counts, refuse_no_predictor
 from statclf.models.core.replay import keeps_call
 from statclf.models.svm import folds
 from statclf.models.svm.estimates import SvmEstimate, SvmMeans, SvmProbabilities, SvmVotes
+from statclf.models.svm.port_rules import SVM
 from statclf.models.svm.scaling import Scaling, scaling_of_columns, scaling_of_response
 from statclf.models.svm.solver import CLASSIFICATIONS, REGRESSIONS, TYPES, Settings, solve, solve_for_classes
 from statclf.models.svm.svm_classifier import SvmClassifier
 from statclf.models.svm.svm_fit import SvmOneClass, SvmRegression
-from statclf.numerics.svm.machine import KERNELS, Kernel
-from statclf.rlang.kinds import result
+from statclf.numerics.svm.machine import HIGHEST_DEGREE, KERNELS, Kernel
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.values import Value, numbers
 
 
 @r_function(
     "e1071::svm",
-    returns=result("svm"),
+    returns=SVM,
     traits=Trait.SWALLOWS | Trait.DRAWS,
     formula_formals="x data",
     among_columns="subset",
@@ -110,7 +110,7 @@ def svm(
         kernel=Kernel(
             name=one_of(kernel, "kernel", KERNELS),
             gamma=1 / columns.shape[1] if gamma is None else as_number(gamma, "gamma", 0),
-            degree=as_count(degree, "degree", 0, 1_000),
+            degree=as_count(degree, "degree", 0, HIGHEST_DEGREE),
             coef0=as_number(coef0, "coef0"),
         ),
         cost=_positive(cost, "cost"),

@@ -15,6 +15,7 @@ import numpy as np
 from statclf.internal import frozen_dataclass
 
 KERNELS = ("linear", "polynomial", "radial", "sigmoid")
+HIGHEST_DEGREE = 1_000  # Powers overflow long before this.
 # The kernel's values are computed this many at a time, so that they stay in the processor's cache.
 _BLOCK_CELLS = 2**17
 
@@ -94,6 +95,17 @@ class Machine:
             block = slice(start, start + block_size)
             sums[block] = self._weighted_sums(self.kernel.between(x[block] - centre, vectors, squares))
         return sums - self.rho
+
+    def check_sizes(self, width: int, class_count: int) -> None:
+        """Raise an error unless the parts fit together, as those of a damaged file may not."""
+        if self.kernel.name not in KERNELS or self.kernel.degree not in range(HIGHEST_DEGREE + 1):
+            raise ValueError("its kernel is unknown")
+        count = len(self.vectors)
+        sides = max(class_count, 2)
+        shapes = [each.shape for each in (self.vectors, self.positions, self.coefs, self.rho, self.class_sizes)]
+        expected = [(count, width), (count,), (count, sides - 1), (sides * (sides - 1) // 2,), (class_count,)]
+        if shapes != expected or (self.class_sizes < 0).any() or (class_count and self.class_sizes.sum() != count):
+            raise ValueError("the sizes of its support vectors disagree")
 
     def slopes(self) -> np.ndarray:
         """For a linear kernel, the coefficient of each column (in rows) in each decision value (in columns)."""

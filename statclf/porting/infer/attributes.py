@@ -2,25 +2,26 @@
 
 from dataclasses import replace
 
-from statclf.base.attributes import OF_RESULTS, OF_SCALING, STRUCTURAL, attr
+from statclf.base.attributes import OF_PREDICTIONS, OF_RESULTS, OF_SCALING, STRUCTURAL, attr
 from statclf.porting.infer.calls import LibraryCall, Translation, r_translation, translates
 from statclf.porting.infer.matching import by_parameter
 from statclf.porting.infer.scope import Scope
 from statclf.porting.infer.wrapping import around
 from statclf.porting.syntax import Call, Unportable, call
 from statclf.porting.typed import Apply, Attribute, Imported, Value, invoke
-from statclf.rlang.kinds import TEXTS, UNKNOWN, Kind
+from statclf.rlang.kinds import NAMED_MATRIX, TEXTS, UNKNOWN, Kind
 from statclf.rlang.results import bare_vector
 from statclf.rlang.tree import Constant
 
 _KINDS = dict.fromkeys(("knots", "Boundary.knots"), Kind("array", "number", True, "float")) | {"term.labels": TEXTS}
+_KINDS |= dict.fromkeys(OF_PREDICTIONS, NAMED_MATRIX)
 
 
 @translates(attr)
 def _attribute(node: Call, scope: Scope) -> Value:
     given = by_parameter("attr", node.arguments, "x which exact", 2)
     which = scope.early(given["which"]).text
-    if which is not None and which not in (*STRUCTURAL, *OF_SCALING, *OF_RESULTS):
+    if which is not None and which not in (*STRUCTURAL, *OF_SCALING, *OF_RESULTS, *OF_PREDICTIONS):
         raise Unportable(f"statclf does not keep the attribute {which}")
     result = LibraryCall(node, scope).value()
     match result.positional:

@@ -44,6 +44,7 @@ _MODELS: tuple[str, ...] = (
     "MASS::lda",
     "MASS::qda",
 )
+_MODELS += ("e1071::svm",)
 _MODELS += ("glmnet::glmnet", "glmnet::cv.glmnet", "pls::pcr", "pls::plsr", "leaps::regsubsets")
 _FAMILIES = ("binomial", "quasibinomial", "poisson", "quasipoisson", "gaussian", "Gamma", "inverse.gaussian")
 _LINKS = ("logit", "probit", "cauchit", "cloglog", "log", "identity", "sqrt", "inverse")

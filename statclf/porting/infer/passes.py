@@ -7,6 +7,7 @@ from statclf.porting.infer import (  # noqa: F401
     dates,
     files,
     loops,
+    machines,
     models,
     replacements,
     slots,

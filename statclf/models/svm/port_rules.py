@@ -1,0 +1,81 @@
+"""How the results of `svm` look in R, for ports of R scripts.
+
+A port may treat a fit as an R list, and ask for its names or index it. The porter also needs to know, before anything
+runs, the `Kind` of each call's result: its R class and shape, and any way in which statclf's result differs.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from statclf.inputs.results import ListInR, in_r
+from statclf.models.core.interface import design_of
+from statclf.models.core.record import TERMS
+from statclf.models.svm.solver import TYPES
+from statclf.models.svm.svm_fit import Svm
+from statclf.models.svm.svm_printout import SvmSummary
+from statclf.numerics.svm.machine import KERNELS
+from statclf.rlang.kinds import COUNT, NAMED_NUMBERS, NO_VALUE, NUMBER, NUMBERS, result
+from statclf.rlang.records import Trait, r_method
+
+SVM = result(
+    "svm",
+    terms=TERMS,
+    tot_nSV=COUNT,
+    rho=NUMBERS,
+    **dict.fromkeys(("cost", "gamma", "coef0", "nu", "epsilon"), NUMBER),
+)
+
+_ENTRIES = (
+    "call type kernel cost degree gamma coef0 nu epsilon sparse scaled x.scale y.scale nclasses levels tot.nSV nSV "
+    "labels SV index rho compprob probA probB sigma coefs na.action xlevels accuracies tot.accuracy MSE tot.MSE "
+    "scorrcoeff fitted decision.values residuals terms"
+)
+# R has these for every type of machine, with these values where they mean nothing.
+_WHERE_UNUSED: dict[str, Callable[[], object]] = {
+    "y.scale": lambda: None,
+    "nclasses": lambda: 2,
+    "nSV": lambda: np.zeros(2, dtype=int),
+    "labels": lambda: np.zeros(2, dtype=int),
+}
+
+
+@in_r.register
+def _svm_in_r(fit: Svm) -> ListInR:
+    """R holds the type and the kernel as their numbers in LIBSVM."""
+    has_formula = design_of(fit).has_formula
+    forms = {name: form for name, form in _WHERE_UNUSED.items() if name.replace(".", "_") not in dir(fit)}
+    forms |= {
+        "type": lambda: float(TYPES.index(fit.type)),
+        "kernel": lambda: float(KERNELS.index(fit.kernel)),
+        "sparse": lambda: False,
+    }
+    of_cross = ("accuracies", "tot.accuracy", "MSE", "tot.MSE", "scorrcoeff")
+    has = {name: getattr(fit, name.replace(".", "_"), None) is not None for name in of_cross}
+    has |= {"terms": has_formula, "xlevels": has_formula, "residuals": "residuals" in dir(fit)}
+    return ListInR(fit, "svm.formula svm" if has_formula else "svm", _ENTRIES, forms, has)
+
+
+@in_r.register
+def _summary_in_r(summary: SvmSummary) -> ListInR:
+    """In R the summary is the fit itself, with another class."""
+    assert isinstance(summary.fit, Svm)
+    return replace(_svm_in_r(summary.fit), classes="summary.svm")
+
+
+r_method(
+    "predict",
+    "svm",
+    traits=Trait.SWALLOWS,
+    formals="object newdata decision.values probability na.action",
+)
+r_method("coef", "svm", returns=NAMED_NUMBERS, traits=Trait.SWALLOWS, formals="object")
+r_method("summary", "svm", traits=Trait.SWALLOWS, formals="object")
+r_method("fitted", "svm", traits=Trait.SWALLOWS, formals="object")
+r_method(
+    "plot",
+    "svm",
+    returns=NO_VALUE,
+    formals="x data formula fill grid slice symbolPalette svSymbol dataSymbol ... color.palette",
+)
