@@ -63,7 +63,12 @@ def attr(x: object, which: str) -> RValue:
     which = one_text(which, "which")
     if which in STRUCTURAL:
         return _structural(x, which)
-    if which not in (learnt := slots_of(x) | _learnt(x)):
+    learnt = slots_of(x) | _learnt(x)
+    # As in R, the start of a name is enough if no other starts so.
+    completions = [name for name in learnt if name.startswith(which)]
+    if which not in learnt and len(completions) == 1:
+        return learnt[completions[0]]
+    if which not in learnt:
         raise UnsupportedError(f"statclf does not keep the attribute '{which}' of this value.")
     return learnt[which]
 

@@ -55,7 +55,7 @@ def save_model(
 ) -> None:
     """Write a model, or the vocabulary of a bag of words, to a JSON file that every later release can load.
 
-    The file holds no row of the data. A `knn_model` and an `svm` predict from rows, so they need `include_data=True`. If
+    The file holds no row of the data. A `knn_model` and an `svm` predict from rows, so need `include_data=True`. If
     saving fails, any earlier file of that name is left whole. A read-only file is not replaced.
 
     With a `cutoff`, the loaded model predicts the second of two classes where its probability is above that, unless a

@@ -34,11 +34,21 @@ _ENTRIES = (
 )
 # R has these for every type of machine, with these values where they mean nothing.
 _WHERE_UNUSED: dict[str, Callable[[], object]] = {
-    "y.scale": lambda: None,
+    **dict.fromkeys(("y.scale", "probA", "probB", "sigma"), lambda: None),
     "nclasses": lambda: 2,
     "nSV": lambda: np.zeros(2, dtype=int),
     "labels": lambda: np.zeros(2, dtype=int),
 }
+
+
+def note_on_nu(given: Given) -> str:
+    """scikit-learn adds up `nu` row by row where R multiplies, so the two start alike only if no sum is rounded."""
+    nu = given["nu"].value
+    is_exact = "nu" not in given or (isinstance(nu, int | float) and (nu * 1024) % 1 == 0)
+    type = given["type"].text
+    if is_exact or (type is not None and type.startswith(("C", "e"))):
+        return ""
+    return "with this nu the solver may stop at another point within its tolerance, and so at other support vectors."
 
 
 @in_r.register
@@ -50,6 +60,7 @@ def _svm_in_r(fit: Svm) -> ListInR:
         "type": lambda: float(TYPES.index(fit.type)),
         "kernel": lambda: float(KERNELS.index(fit.kernel)),
         "sparse": lambda: False,
+        "compprob": lambda: any(getattr(fit, name, None) is not None for name in ("probA", "sigma")),
     }
     of_cross = ("accuracies", "tot.accuracy", "MSE", "tot.MSE", "scorrcoeff")
     has = {name: getattr(fit, name.replace(".", "_"), None) is not None for name in of_cross}

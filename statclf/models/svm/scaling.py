@@ -74,7 +74,10 @@ def _columns_to_scale(design: Design, scale: object, like_r: bool) -> np.ndarray
         return _flags(scale, design.predictor_names, "column", pads=False)
     flags = _flags(scale, design.terms.term_labels, "term", pads=like_r)
     is_factor = [len(labels) == 1 and design.codings[labels[0]].is_factor for labels in design.terms.products]
-    return (flags & ~np.array(is_factor))[design.assign - 1]
+    is_kept = np.array(is_factor)
+    if like_r:  # R overlooks a factor whose name needs backticks.
+        is_kept &= [not label.startswith("`") for label in design.terms.term_labels]
+    return (flags & ~is_kept)[design.assign - 1]
 
 
 def _flags(scale: object, names: list[str], noun: str, *, pads: bool) -> np.ndarray:

@@ -28,7 +28,7 @@ from statclf.models.core.classes import Classes, has_counts, refuse_no_predictor
 from statclf.models.core.replay import keeps_call
 from statclf.models.svm import folds
 from statclf.models.svm.estimates import SvmEstimate, SvmMeans, SvmProbabilities, SvmVotes
-from statclf.models.svm.port_rules import SVM
+from statclf.models.svm.port_rules import SVM, note_on_nu
 from statclf.models.svm.scaling import Scaling, scaling_of_columns, scaling_of_response
 from statclf.models.svm.solver import CLASSIFICATIONS, REGRESSIONS, TYPES, Settings, solve, solve_for_classes
 from statclf.models.svm.svm_classifier import SvmClassifier
@@ -46,6 +46,7 @@ from statclf.rlang.values import Value, numbers
     among_columns="subset",
     dropped="fitted",
     r_defaults={"like_r": True},
+    note=note_on_nu,
 )
 @keeps_call()
 def svm(
@@ -91,7 +92,8 @@ def svm(
     `probability=True` lets `predict` give probabilities, and `cross=k` adds k-fold cross-validation to the summary.
     Both draw folds, which after `set_seed` are R's.
 
-    With `like_r`, arguments that do not apply are ignored, as in R.
+    With `like_r`, arguments that do not apply are ignored, and `predict` leaves out each row that has a gap in any
+    column, as in R.
 
     >>> fit = svm("Species ~ Petal.Length + Petal.Width", data=data("iris"), kernel="linear", cost=10)
     >>> rprint(predict(fit, {"Petal.Length": [1.5, 5.5], "Petal.Width": [0.3, 2]}))

@@ -13,6 +13,7 @@ import pandas as pd
 from statclf.errors import StatclfError, warn
 from statclf.formulas.frame import ModelFrame
 from statclf.inputs.accepted import NaAction, NewData
+from statclf.printing.cells import counts_from_zero, marked_as_named
 from statclf.internal import frozen_dataclass
 from statclf.models.core.fit import as_cutoff, classified
 from statclf.models.svm.estimates import SvmProbabilities, SvmVotes
@@ -74,7 +75,7 @@ class SvmClassifier(Svm):
 
     def fitted(self) -> pd.Series:
         """The predicted classes of the training rows."""
-        return classified(self, None, "class")
+        return self.predict()
 
     @overload
     def predict(
@@ -157,7 +158,9 @@ class SvmClassifier(Svm):
                 codes, attached["probabilities"] = _by_probability(estimate, rows)
             else:
                 codes = estimate.predicted(rows)
-            return with_attached(estimate.classes.labelled(codes, rows), attached)
+            classes = estimate.classes.labelled(codes, rows)
+            # Unlike most of R's classifiers, this one prints its classes under the names of their rows.
+            return with_attached(classes if counts_from_zero(classes.index) else marked_as_named(classes), attached)
 
         return self._over_rows(newdata, result, na_action, unseen)
 

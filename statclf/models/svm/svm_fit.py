@@ -18,6 +18,8 @@ from statclf.formulas.frame import ModelFrame
 from statclf.formulas.request import as_na_action
 from statclf.inputs.accepted import NaAction, NewData
 from statclf.inputs.foreign import refuse_dask
+from statclf.inputs.labels import Positions
+from statclf.printing.cells import counts_from_zero
 from statclf.internal import frozen_dataclass
 from statclf.models.core.fit import Fit, over_rows
 from statclf.models.core.replay import Replay
@@ -91,7 +93,10 @@ class Svm(Fit):
     def SV(self) -> pd.DataFrame:
         """The support vectors, as scaled rows of the model matrix. In a loaded model their labels are their `index`."""
         machine = self._estimate.machine
-        labels = machine.positions + 1 if self._training is None else self._training.rows.labels[machine.positions]
+        if self._training is None:
+            labels = pd.Index(machine.positions + 1)
+        else:
+            labels = self._numbered(self._training.rows).labels[machine.positions]
         return pd.DataFrame(machine.vectors, labels, self._design.predictor_labels, copy=True)
 
     @property
@@ -107,7 +112,7 @@ class Svm(Fit):
     @property
     def decision_values(self) -> pd.DataFrame:
         """The decision values of the training rows."""
-        return over_rows(self, None, self._labelled_decisions)
+        return self._over_rows(None, self._labelled_decisions)
 
     def _labelled_decisions(self, rows: ModelFrame) -> pd.DataFrame:
         return rows.labelled(self._estimate.decision_values(rows), self._decision_names())
@@ -141,18 +146,28 @@ class Svm(Fit):
         return f"\nCall:\n{self.call.text()}\n\n\n{parameters}"
 
     def _over_rows(
-        self, newdata: NewData | None, result: Callable[[ModelFrame], Result], na_action: NaAction | None, unseen: str
+        self, newdata: NewData | None, result: Callable[[ModelFrame], Result], na_action: NaAction | None = None, unseen: str = "error"
     ) -> Result:
         """Apply `result` to the training rows, or to new ones whose gaps are treated as `na_action` says."""
         default = "omit" if self._is_like_r else "exclude"
         action = as_na_action(na_action or default)
 
         def with_action(rows: ModelFrame) -> Result:
-            if action == "fail" and rows.complete is not None:
+            if newdata is None:
+                return result(self._numbered(rows))
+            if self._is_like_r and self._design.has_formula and isinstance(newdata, pd.DataFrame):
+                # R looks for gaps in every column, even the response and those that the model does not use.
+                rows = rows.with_only_rows(newdata.notna().all(axis=1).to_numpy()[rows.places])
+            if action == "fail" and rows.complete is not None and not rows.complete.all():
                 raise StatclfError(f"Row {rows.chosen[rows.complete.argmin()]} of the new data has a missing value.")
-            return result(replace(rows, pads=action != "omit"))
+            return result(replace(self._numbered(rows), pads=action != "omit"))
 
-        return over_rows(self, newdata, result if newdata is None else with_action, unseen=unseen)
+        return over_rows(self, newdata, with_action, unseen=unseen)
+
+    def _numbered(self, rows: ModelFrame) -> ModelFrame:
+        """R names the rows of a bare matrix 1, 2, 3…, so a fit that is like R does too."""
+        is_renamed = self._is_like_r and counts_from_zero(rows.chosen)
+        return replace(rows, chosen=Positions(1, len(rows.chosen) + 1)) if is_renamed else rows
 
     def _attaches(self, flag: bool, name: str, newdata: NewData | None) -> bool:
         """Read an argument of `predict` that asks for an attribute. Without new data, R attaches none."""
@@ -231,7 +246,7 @@ class SvmWithoutClasses(Svm):
 
     def fitted(self) -> pd.Series:
         """The predictions of the training rows."""
-        return over_rows(self, None, self._labelled_predictions)
+        return self._over_rows(None, self._labelled_predictions)
 
 
 @frozen_dataclass
@@ -267,7 +282,7 @@ class SvmRegression(SvmWithoutClasses):
     def residuals(self) -> pd.Series:
         """The response less the fitted values."""
         estimate = self._estimate
-        return over_rows(self, None, lambda rows: rows.labelled(estimate.observed(rows) - estimate.means(rows)))
+        return self._over_rows(None, lambda rows: rows.labelled(estimate.observed(rows) - estimate.means(rows)))
 
     def _labelled_predictions(self, rows: ModelFrame) -> pd.Series:
         return rows.labelled(self._estimate.means(rows))

@@ -1,4 +1,7 @@
-"""How a saved file holds support vector machines. The names in a file, and the forms of its arrays, must never change."""
+"""How a saved file holds support vector machines.
+
+The names in a file, and the forms of its arrays, must never change.
+"""
 
 from statclf.models.svm.estimates import SvmEstimate, SvmMeans, SvmProbabilities, SvmVotes
 from statclf.models.svm.scaling import Scaling
