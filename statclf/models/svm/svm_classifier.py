@@ -13,14 +13,14 @@ import pandas as pd
 from statclf.errors import StatclfError, warn
 from statclf.formulas.frame import ModelFrame
 from statclf.inputs.accepted import NaAction, NewData
-from statclf.printing.cells import counts_from_zero, marked_as_named
 from statclf.internal import frozen_dataclass
-from statclf.models.core.fit import as_cutoff, classified
+from statclf.models.core.fit import as_cutoff
 from statclf.models.svm.estimates import SvmProbabilities, SvmVotes
 from statclf.models.svm.svm_fit import Svm
 from statclf.models.svm.svm_printout import classes_text, cross_text
 from statclf.numerics.svm.machine import class_pairs
 from statclf.printing.attached import with_attached
+from statclf.printing.cells import counts_from_zero, marked_as_named
 
 
 @frozen_dataclass

@@ -19,7 +19,6 @@ from statclf.formulas.request import as_na_action
 from statclf.inputs.accepted import NaAction, NewData
 from statclf.inputs.foreign import refuse_dask
 from statclf.inputs.labels import Positions
-from statclf.printing.cells import counts_from_zero
 from statclf.internal import frozen_dataclass
 from statclf.models.core.fit import Fit, over_rows
 from statclf.models.core.replay import Replay
@@ -27,6 +26,7 @@ from statclf.models.svm.estimates import SvmEstimate, SvmMeans
 from statclf.models.svm.scaling import Scaling
 from statclf.models.svm.svm_printout import SvmSummary, cross_text, in_order_of_r, parameters_text
 from statclf.printing.attached import with_attached
+from statclf.printing.cells import counts_from_zero
 from statclf.printing.numbers import format_number
 from statclf.rownumbers import RowNumbers
 
@@ -146,7 +146,11 @@ class Svm(Fit):
         return f"\nCall:\n{self.call.text()}\n\n\n{parameters}"
 
     def _over_rows(
-        self, newdata: NewData | None, result: Callable[[ModelFrame], Result], na_action: NaAction | None = None, unseen: str = "error"
+        self,
+        newdata: NewData | None,
+        result: Callable[[ModelFrame], Result],
+        na_action: NaAction | None = None,
+        unseen: str = "error",
     ) -> Result:
         """Apply `result` to the training rows, or to new ones whose gaps are treated as `na_action` says."""
         default = "omit" if self._is_like_r else "exclude"
