@@ -145,9 +145,9 @@ def grid_scores(
     with warnings_of_a_plot():
         rows = model.frame(places)
         scores = model.scores(rows)
-        own = model.estimate.own_classes(rows) if threshold is None else None
-    if own is not None:
-        scores = _won_by(rows.padded(own, -1)[0], scores)
+        codes = model.estimate.own_classes(rows) if threshold is None else None
+    if codes is not None:
+        scores = _won_by(rows.padded(codes, -1)[0], scores)
     return scores.reshape(-1, len(centres[0]), scores.shape[1]) + shift
 
 
@@ -329,7 +329,7 @@ def shade(
     centres: list[np.ndarray],
     scores: np.ndarray,
     classes: list[str],
-    tints: list[str] | None = None,
+    tints: list[Any] | None = None,
 ) -> None:
     """The regions, with a line round each. Where a transform is undefined, nothing is predicted."""
     count = len(classes)

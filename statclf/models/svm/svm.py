@@ -48,7 +48,7 @@ from statclf.rlang.values import Value, numbers
     r_defaults={"like_r": True},
     note=note_on_nu,
 )
-@keeps_call()
+@keeps_call(cutoff=64)
 def svm(
     x: MatrixLike | str | None = None,
     y: VectorLike | FrameLike | None = None,
