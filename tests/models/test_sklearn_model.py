@@ -263,6 +263,21 @@ def test_names_that_collide_with_ours_have_a_prefix(d):
     assert isinstance(s.update(bagged, estimator__estimator=LinearRegression()).estimator[0], LinearRegression)
 
 
+class OfGroups(LinearRegression):
+    def __init__(self, groups=()):
+        super().__init__()
+        self.groups = groups
+
+    def fit(self, x, y):
+        assert self.groups == [0, 1]
+        return super().fit(x, y)
+
+
+def test_a_parameter_is_never_taken_for_a_value_of_each_row(d):
+    held = s.cross_validate(sklearn_model(OfGroups(), "y ~ x + z", d, groups=[0, 1]), folds=FOLDS)
+    assert_close(held.scores, s.cross_validate(s.lm("y ~ x + z", d), folds=FOLDS).scores)
+
+
 # What the estimator is given
 
 

@@ -8,7 +8,6 @@ That lets `update` and `tune` change them. It differs from the call of another m
 """
 
 import inspect
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from enum import Enum
@@ -24,12 +23,16 @@ from statclf.models.engines.estimators import (
     is_estimator,
     name_of,
     parameter_names,
+    parts_of,
     route_of_weights,
+    text_of,
 )
 from statclf.rlang.state import within_fold
 from statclf.rlang.tree import Verbatim
 
 _LONGEST_SHOWN = 50  # characters. A longer value would swamp the "Call:" line, and the printout has it below.
+# Folds take some rows of an argument that has one of these names, so a parameter must be kept under another.
+_PER_ROW_ELSEWHERE = {"groups", "grouping", "foldid", "offset"}
 
 
 class Given(Enum):
@@ -64,6 +67,8 @@ class EstimatorReplay(Replay):
             self._check_new_estimator(changes["estimator"])
         if self._means_own_weights(changes):
             changes["estimator__weights"] = changes.pop("weights")
+        for name in changes.keys() & _PER_ROW_ELSEWHERE:
+            changes[f"estimator__{name}"] = changes.pop(name)
         ours = self.parameters
         theirs = {name: value for name, value in changes.items() if name == "estimator" or name not in ours}
         copies = {name: Given.NONE if value is None else copy_of(value) for name, value in theirs.items()}
@@ -116,13 +121,9 @@ class EstimatorReplay(Replay):
 
 
 def _short_text(value: object) -> str:
-    """A value as Python writes it, on one line and without the addresses of functions."""
-    text = without_addresses(" ".join(repr(value).split()))
-    if len(text) <= _LONGEST_SHOWN:
-        return text
-    return f"{name_of(value)}(...)" if is_estimator(value) else f"<{name_of(value)}>"
-
-
-def without_addresses(text: str) -> str:
-    """The text without the places in memory that Python shows for some objects, which change from run to run."""
-    return re.sub(r" at 0x[0-9a-fA-F]+", "", text)
+    """A value on one line. An estimator that holds others is only named, since it is long, and slow to write out."""
+    placeholder = f"{name_of(value)}(...)" if is_estimator(value) else f"<{name_of(value)}>"
+    if sum(map(is_estimator, parts_of(value))) > 1:
+        return placeholder
+    text = " ".join(text_of(value).split())
+    return text if len(text) <= _LONGEST_SHOWN else placeholder

@@ -36,7 +36,7 @@ class EngineEstimate(Predicts):
 
     engine: Any
     form: "Form"
-    text: str  # the estimator as the user gave it, without the seeds that were drawn for it
+    unseeded: Any  # for printing: the unfitted estimator, without the seeds that were drawn for it
     passes_gaps: bool  # whether the engine gets rows that lack a predictor
 
     @property
@@ -124,9 +124,11 @@ class SklearnFit(Fit):
         return f"This fit has no attribute '{name}', but its estimator has, so write {fit}.estimator.{name}"
 
     def _printout_start(self, task: str) -> str:
+        from statclf.models.engines.estimators import text_of
+
         width = len(self._design.predictor_names)
         size = f"{self.nobs()} rows and {width} {'columns' if width > 1 else 'column'}"
-        return f"Call:\n{self.call.text()}\n\n{task} on {size} by\n{self._estimate.text}"
+        return f"Call:\n{self.call.text()}\n\n{task} on {size} by\n{text_of(self._estimate.unseeded)}"
 
 
 @frozen_dataclass

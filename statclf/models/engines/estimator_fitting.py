@@ -19,7 +19,7 @@ from statclf.inputs.vectors import as_vector, kind_of
 from statclf.models.core.any_frame import frame_of_call
 from statclf.models.core.classes import Classes, has_counts, refuse_no_predictors, refuse_offset
 from statclf.models.engines.engine import engine_errors
-from statclf.models.engines.estimator_call import values_of, without_addresses
+from statclf.models.engines.estimator_call import values_of
 from statclf.models.engines.estimator_fit import (
     EngineOfClasses,
     EngineOfNumbers,
@@ -50,7 +50,8 @@ def fit_estimator(
     estimator: Any, parameters: Mapping[str, object], call: tuple[Any, Any, Any, Any], **options: Unpack[FormulaOptions]
 ) -> SklearnClassifier | SklearnRegression:
     """`call` has the formula, the data, `x` and `y`, of which two are None."""
-    engine = with_parameters(estimator, values_of(parameters))
+    unseeded = with_parameters(estimator, values_of(parameters))
+    engine = copy_of(unseeded)
     has_classes = is_classifier(engine)
     passes_gaps = getattr(options.get("na_action"), "__name__", options.get("na_action")) in _PASSING
     if passes_gaps:
@@ -60,10 +61,9 @@ def fit_estimator(
     if classes is not None:
         classes.check_groups()
 
-    text = without_addresses(repr(engine))
     seed_parts(engine)
     engine, form = _fitted_in_some_form(engine, _rows_that_count(frame), classes)
-    shared: dict[str, Any] = {"engine": engine, "form": form, "text": text, "passes_gaps": passes_gaps}
+    shared: dict[str, Any] = {"engine": engine, "form": form, "unseeded": unseeded, "passes_gaps": passes_gaps}
     if classes is None:
         return SklearnRegression._of(frame, EngineOfNumbers(count=len(frame), classes=None, **shared))
     kind = EngineOfProbabilities if hasattr(engine, "predict_proba") else EngineOfClasses

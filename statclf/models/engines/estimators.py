@@ -6,6 +6,7 @@ the members of an ensemble, or the candidates and the splitter of a search.
 
 import copy
 import inspect
+import re
 from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
@@ -45,6 +46,11 @@ def parts_of(value: Any) -> Iterator[Any]:
     if isinstance(value, list | tuple):
         for entry in value:
             yield from parts_of(entry)
+
+
+def text_of(value: object) -> str:
+    """A value as Python writes it, without the places in memory of functions, which change from run to run."""
+    return re.sub(r" at 0x[0-9a-fA-F]+", "", repr(value))
 
 
 def is_of_sklearn(value: object) -> bool:
@@ -105,8 +111,8 @@ def parameter_names(estimator: Any) -> list[str]:
 
 
 def with_parameters(estimator: Any, parameters: Mapping[str, object]) -> Any:
-    """An unfitted copy of the estimator with these values. A name may start with a spare `estimator__`."""
-    changed = copy_of(estimator)
+    """A copy of the estimator with these values, or itself if there are none. A name may have a spare `estimator__`."""
+    changed = copy_of(estimator) if parameters else estimator
     # A step of a pipeline is replaced before its own parameters are set. Otherwise the later of two values holds.
     for given in sorted(parameters, key=lambda name: name.removeprefix("estimator__").count("__")):
         known = parameter_names(changed)
