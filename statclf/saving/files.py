@@ -98,8 +98,8 @@ def save_model(
         model = encoded(saved if saved.cutoff is None else ModelWithCutoff(saved, saved.cutoff))
     else:
         raise StatclfError(
-            f"save_model() takes a model of statclf's own or a bag of words, not {kind_of_result(fit)}. "
-            "Of an estimator, save its .fit_."
+            f"save_model() takes a bag of words, or a fit that it can store as plain data, not {kind_of_result(fit)}. "
+            "Of a FormulaClassifier or FormulaRegressor, save its .fit_."
         )
     document = {"format": present_format(), "statclf": statclf.__version__, "sha256": _checksum(model), "model": model}
     write_whole(target, json.dumps(document, allow_nan=False, separators=(",", ":")) + "\n")
