@@ -7,6 +7,7 @@ form a *batch*, and share one fit in each fold. No fit is kept once it has predi
 
 import numbers
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, TypeAlias
@@ -17,6 +18,7 @@ import pandas as pd
 from statclf.errors import StatclfError, holding_warnings
 from statclf.evaluation.fold_selection import Selector, selector
 from statclf.evaluation.held_out import checked_cutoff, cut_at, held_out, place_of, predictions_of_means
+from statclf.evaluation.own_predictions import RefitsWithFunction
 from statclf.evaluation.paths import Path, paths_of
 from statclf.evaluation.refits import Predictions, Refits, arguments_on_rows, places_among
 from statclf.evaluation.repeated_warnings import RepeatedWarnings
@@ -29,6 +31,7 @@ from statclf.limits import MAX_CELLS
 from statclf.models.core.fit import Fit, training_of
 from statclf.models.core.interface import as_found_by, level_of
 from statclf.models.core.levels import GivesMeans
+from statclf.random import stream_from, stream_state
 
 Setting: TypeAlias = Mapping[str, Any]
 
@@ -107,9 +110,11 @@ class _Batch:
         return replace(self, shared=setting_for_rows(self.shared, rows)).fitted(fit)
 
 
-def _batches_of(fit: Fit, settings: Sequence[Setting], *, shares_paths: bool) -> list[_Batch]:
-    """Gather the candidates into batches, in the order of their first members."""
-    paths = paths_of(fit)
+def _batches_of(
+    fit: Fit, settings: Sequence[Setting], *, shares_paths: bool, paths: dict[str, Path] | None = None
+) -> list[_Batch]:
+    """Gather the candidates into batches, in the order of their first members. By default the fit's paths serve."""
+    paths = paths_of(fit) if paths is None else paths
     batches: dict[object, _Batch] = {}
     for place, setting in enumerate(settings):
         name = next((name for name in paths if name in setting and paths[name].serves(setting[name])), "")
@@ -143,9 +148,14 @@ class Grid:
     verb: str = "tune"  # the user's function, for messages
     meaning: str | None = None  # of the weights, as `Refits.of` takes it
     select: object = None  # as `cross_validate` takes it
+    predict_by: Callable[..., object] | None = None  # the user's function of a fit and new data, in place of `predict`
+    uses_paths: bool = True  # If not, each candidate has a fit of its own in each fold.
+    draws_only_in_folds: bool = False  # whether the fits that only check the arguments give their random numbers back
 
     @cached_property
     def _batches(self) -> list[_Batch]:
+        if not self.uses_paths:
+            return _batches_of(self.fit, self.settings, shares_paths=False, paths={})
         # A function may choose other variables for each value on a path.
         return _batches_of(self.fit, self.settings, shares_paths=not callable(self.select))
 
@@ -193,7 +203,7 @@ class Grid:
     def _refits_of(self, batch: _Batch) -> Refits:
         """Fit a batch's model to all the rows, which checks its arguments and shows which rows it uses."""
         # The folds give the same warnings, and so does the chosen candidate.
-        with holding_warnings():
+        with holding_warnings(), stream_from(stream_state()) if self.draws_only_in_folds else nullcontext():
             try:
                 shared = batch.fitted(self.fit)
             except StatclfError as error:
@@ -203,7 +213,9 @@ class Grid:
             # Each fold first repeats the search that found the fit, and then makes the batch's changes to its result.
             stage = partial(batch.fitted_in_fold, training.replay.origins_of_rows)
             shared = as_found_by(shared, self.fit, stage, changed=list(batch.changes))
-        return Refits.of(shared, self.verb, every_column=self.select is not None, meaning=self.meaning)
+        every_column = self.select is not None or self.predict_by is not None
+        refits = Refits.of(shared, self.verb, every_column=every_column, meaning=self.meaning)
+        return refits if self.predict_by is None else RefitsWithFunction.like(refits, self.predict_by)
 
     def _check_size(self, repeats: int) -> None:
         truth = self.refits.truth

@@ -15,7 +15,13 @@ from statclf.porting.copies import with_copies
 from statclf.porting.documents import Part, read_document
 from statclf.porting.housekeeping import as_if_installed, assumptions, prints_session
 from statclf.porting.imports import Imports
-from statclf.porting.infer import caret_preparing, caret_training, margins, pictures  # noqa: F401 (Add translations.)
+from statclf.porting.infer import (  # noqa: F401 (Add translations.)
+    caret_preparing,
+    caret_training,
+    e1071_tuning,
+    margins,
+    pictures,
+)
 from statclf.porting.infer.passes import infer
 from statclf.porting.knitting import Prose
 from statclf.porting.made_statements import Guarded

@@ -211,5 +211,5 @@ def load_base_records() -> None:
         load(f"statclf.{package}")
     load("statclf.packages.caret")
     load("statclf.packages.rocr")
-    for module in ("generics", "printing.rprint", "rlang.sequences", "porting.verbs"):
+    for module in ("generics", "packages.e1071", "printing.rprint", "rlang.sequences", "porting.verbs"):
         importlib.import_module(f"statclf.{module}")

@@ -10,6 +10,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from statclf.errors import StatclfError
 from statclf.evaluation.fold_selection import selected_on_all_rows, selection_on_rows
@@ -29,7 +30,6 @@ from statclf.numerics.choice import first_best, first_within_one_error
 from statclf.progress import progress
 from statclf.selection.tuning_folds import FoldScheme
 
-_ROUNDING = 1e-10  # Scores that differ by less, relatively, tie.
 # A candidate that can predict less than this share of the rows that another can would spoil the scores of all.
 _LEAST_PREDICTED = 0.5
 
@@ -40,6 +40,7 @@ class Scores(NamedTuple):
     metrics: list[Metric]
     means: np.ndarray  # as candidates × metrics
     errors: np.ndarray  # their standard errors
+    by_fold: list[pd.Series]  # each candidate's scores in the folds, by the first metric
     is_scored: list[np.ndarray]  # for each split, the rows that every candidate could predict
     best: int  # the place in the grid of the best score
     chosen: int  # and of the candidate that the rule takes
@@ -57,13 +58,15 @@ class Tuner:
     rule: str
     select: object
 
+    rounding = 1e-10  # Scores that differ by less, relatively, tie.
+
     def grid_of(self, fit: Fit, meaning: str | None) -> Grid:
         return Grid(fit, self.settings, "tune", meaning, self.select)
 
     def scores(self, grid: Grid, splits: list[Split], counted: np.ndarray | None = None) -> Scores:
         """Score the candidates on these folds, and choose. With the mask `counted`, only those rows are scored."""
         refits = grid.refits
-        metrics = as_metrics(self.metric, classes_of(refits), self.positive, self.type)
+        metrics = self.metrics_for(refits)
         self._check_tells_cutoffs_apart(metrics[0])
         is_high = is_better_high(metrics[0], scored_truth(refits)) if self.maximize is None else self.maximize
 
@@ -80,14 +83,25 @@ class Tuner:
         _check_predicts_enough(found, names)
         is_scored = [mask if counted is None else mask & counted for mask in predicted_by_all(found)]
         figures = np.empty((len(found), len(metrics), 2))
+        by_fold = []
         for place, column in np.ndindex(len(found), len(metrics)):
             scores = fold_scores(refits, splits, found[place], is_scored, metrics[column], repeated, names[place])
-            figures[place, column] = mean_and_error(scores, splits)
+            figures[place, column] = self.summarised(scores, splits)
+            if column == 0:
+                by_fold.append(scores)
         repeated.report()
         means = figures[..., 0]
         errors = figures[..., 1]
         losses = -means[:, 0] if is_high else means[:, 0]
-        return Scores(metrics, means, errors, is_scored, *_best_and_chosen(losses, errors[:, 0], self.rule))
+        best, chosen = _best_and_chosen(losses, errors[:, 0], self.rule, self.rounding)
+        return Scores(metrics, means, errors, by_fold, is_scored, best, chosen)
+
+    def metrics_for(self, refits: Refits) -> list[Metric]:
+        return as_metrics(self.metric, classes_of(refits), self.positive, self.type)
+
+    def summarised(self, scores: pd.Series, splits: list[Split]) -> tuple[float, float]:
+        """One candidate's score and its standard error, from its scores in the folds."""
+        return mean_and_error(scores, splits)
 
     def fitted(self, fit: Fit, chosen: int) -> Fit:
         """The candidate at this place in the grid, fitted to all the rows."""
@@ -125,11 +139,11 @@ def _check_predicts_enough(found: list[list[Predictions]], names: list[str]) -> 
         )
 
 
-def _best_and_chosen(losses: np.ndarray, errors: np.ndarray, rule: str) -> tuple[int, int]:
+def _best_and_chosen(losses: np.ndarray, errors: np.ndarray, rule: str, rounding: float) -> tuple[int, int]:
     """The places of the first candidate with the least loss, and of the one that the rule takes."""
     if not np.isfinite(losses).any():
         raise StatclfError("No candidate has a finite score, so none can be chosen. Use another metric.")
-    best = first_best(losses, _ROUNDING)
+    best = first_best(losses, rounding)
     if rule == "best":
         return best, best
     if not np.isfinite(errors[best]):
@@ -137,7 +151,7 @@ def _best_and_chosen(losses: np.ndarray, errors: np.ndarray, rule: str) -> tuple
             'rule="one_se" needs the standard error of the score, and these folds give only one score for this metric. '
             'Use several folds of more than one row, such as K=10, or rule="best".'
         )
-    return best, first_within_one_error(losses, errors, best, _ROUNDING)
+    return best, first_within_one_error(losses, errors, best, rounding)
 
 
 @internal_dataclass(eq=False)

@@ -1,36 +1,35 @@
 """`tune`, which chooses the arguments of any model by cross-validation.
 
 A *grid* has some values for each of some arguments, and a *candidate* is the model with one value of each. The grid is
-read in tuning_grid.py, and the candidates are scored in tuner.py.
+read in tuning_grid.py, and the candidates are scored in tuner.py. e1071's form of the call, which starts with a fitting
+function in place of a fit, goes on in function_tuning.py.
 """
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, cast
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import fields, replace
+from typing import TYPE_CHECKING, Any, overload
 
-import numpy as np
 import pandas as pd
 
-from statclf.arguments import public_function
-from statclf.base.flags import as_flag
-from statclf.errors import StatclfError, one_of
+from statclf.errors import ArgumentError, StatclfError
 from statclf.evaluation.cross_validation import MetricLike, Selection
-from statclf.evaluation.folds import DEFAULT_FOLDS, make_folds
+from statclf.evaluation.folds import DEFAULT_FOLDS
 from statclf.evaluation.given_folds import GivenFolds
-from statclf.evaluation.search_folds import folds_by_default, folds_to_remember
-from statclf.evaluation.validation_results import fold_labels, left_out_count, scheme_text
-from statclf.inputs.accepted import Scalar, VectorLike
+from statclf.inputs.accepted import FrameLike, MatrixLike, MaybeNone, PerRow, Scalar, VectorLike
 from statclf.models.core.fit import Fit
 from statclf.models.core.interface import SomeFit, fit_of, kind_of_result
-from statclf.selection.tuning_result import Tuning
+from statclf.rlang.records import Trait, r_function
+from statclf.selection.tune_control import TuneControl
+from statclf.selection.tuning_result import FunctionTuning, Tuning
 
 if TYPE_CHECKING:
-    from statclf.selection.tuner import Scores
+    from statclf.selection.tuning_request import Request
 
 
-@public_function
+@overload
 def tune(
     fit: SomeFit | Tuning[SomeFit],
-    K: float | str = DEFAULT_FOLDS,
+    K: float | str = ...,
     metric: MetricLike | Sequence[MetricLike] | None = None,
     *,
     rule: str = "best",
@@ -46,7 +45,46 @@ def tune(
     groups: str | VectorLike | None = None,
     weights: str | None = None,
     **arguments: object,
-) -> Tuning[SomeFit]:
+) -> Tuning[SomeFit]: ...
+@overload
+def tune(
+    fit: Callable[..., object] | str,
+    train_x: str | MatrixLike = ...,
+    train_y: VectorLike | FrameLike | None = None,
+    *,
+    data: FrameLike | None = None,
+    ranges: Mapping[str, object] | None = None,
+    predict_func: Callable[..., object] | None = None,
+    tunecontrol: TuneControl | None = None,
+    **arguments: object,
+) -> FunctionTuning[MaybeNone]: ...
+@r_function(  # type: ignore[misc]  # Each overload has its own names for the arguments in `positional`.
+    "e1071::tune",
+    traits=Trait.DRAWS,
+    formals="METHOD=fit train.x train.y data validation.x validation.y ranges predict.func tunecontrol ...",
+)
+def tune(
+    fit: Fit | Tuning[Fit] | Callable[..., object] | str,
+    *positional: object,
+    K: float | str = DEFAULT_FOLDS,
+    metric: MetricLike | Sequence[MetricLike] | None = None,
+    rule: str = "best",
+    grid: Mapping[str, object] | pd.DataFrame | None = None,
+    stratify: bool | str | VectorLike = False,
+    repeats: float = 1,
+    folds: GivenFolds | None = None,
+    select: Selection | None = None,
+    maximize: bool | None = None,
+    positive: Scalar = None,
+    cutoff: float | VectorLike | None = None,
+    type: str | None = None,
+    groups: str | VectorLike | None = None,
+    weights: PerRow | None = None,
+    ranges: Mapping[str, object] | None = None,
+    predict_func: Callable[..., object] | None = None,
+    tunecontrol: TuneControl | None = None,
+    **arguments: object,
+) -> Tuning[Fit]:
     """Cross-validate a fit with each value of some of its arguments, on shared folds, and fit the best to all the rows.
 
     Give each argument the values to try, as in `k=[1, 5, 25]` or `formula=["y ~ x", "y ~ poly(x, 2)"]`. Each candidate
@@ -61,50 +99,60 @@ def tune(
     The result has the `results`, the `best` values and their `fit`, and it predicts and plots. The best score is
     optimistic. `cross_validate` of the result, or of its `fit`, gives an honest one by tuning again in each fold.
 
-    R: none; nearest are `caret::train` and e1071's function of this name, which has other arguments.
+    In e1071's form, `fit` is a fitting function or its name, and after it come a formula and `data`, or x and y. The
+    values to try are in the dict `ranges`, whose first argument changes fastest, and further keywords go to the
+    function. `tunecontrol` says how to resample, by default in R's 10 folds, and `predict_func(fit, newdata)` may
+    replace `predict`. The result prints as R's, and also has `best_parameters`, `best_performance`, `best_model`,
+    `performances` and `train_ind`.
 
     >>> set_seed(1)
     >>> tuned = tune(knn_model("mpg ~ wt + hp", data("mtcars"), scale=True), k=[1, 3, 9])
     >>> tuned.best
     {'k': 3}
+    >>> set_seed(1)
+    >>> rprint(tune(naiveBayes, "Species ~ .", data=data("iris"), ranges={"laplace": [0, 1]}).best_performance)
+    [1] 0.04
     """
-    from statclf.selection.tuner import Tuner
-    from statclf.selection.tuning_folds import FoldScheme
-    from statclf.selection.tuning_grid import has_several_values, settings_of
+    given = locals()
+    from statclf.selection.tuning_request import Request
 
-    start = _fit_to_tune(fit, K, weights)
-    rule = one_of(rule, "rule", ("best", "one_se"))
-    fixed_cutoff = None if has_several_values(cutoff) else cast(float | None, cutoff)
-    given = settings_of(grid, arguments | {"cutoff": cutoff} if has_several_values(cutoff) else arguments)
-    if fixed_cutoff is not None and "cutoff" in given[0]:
-        raise StatclfError("cutoff is given both in grid and beside it. Give it once.")
-    settings = given if fixed_cutoff is None else [setting | {"cutoff": fixed_cutoff} for setting in given]
-    is_high = None if maximize is None else as_flag(maximize, "maximize")
-    tuner = Tuner(settings, metric, positive, type, is_high, rule, select)
+    request = Request(**{each.name: given[each.name] for each in fields(Request)})
+    if isinstance(fit, str) or callable(fit):
+        from statclf.selection.function_call import FunctionCall
+        from statclf.selection.function_tuning import tuned_function
 
-    candidates = tuner.grid_of(start, weights)
-    refits = candidates.refits
-    folds, groups = folds_by_default([refits], K, stratify, repeats, folds, groups)
-    splits = make_folds(refits, K, stratify, repeats, folds, groups)
+        return tuned_function(FunctionCall.of(fit, positional, arguments), request, ranges, tunecontrol, predict_func)
+    if any(each is not None for each in (ranges, predict_func, tunecontrol)):
+        raise ArgumentError(
+            "ranges, predict_func and tunecontrol go with a fitting function, as in "
+            'tune(svm, "y ~ x", data=d, ranges={"cost": [1, 10]}). Of a fit, write tune(fit, cost=[1, 10], K=5).'
+        )
+    return _tuned_fit(fit, _with_positional(request, positional), arguments)
+
+
+def _with_positional(request: "Request", positional: tuple[object, ...]) -> "Request":
+    """After a fit, the arguments that have no name are `K` and `metric`."""
+    by_place: dict[str, Any] = dict(zip(("K", "metric"), positional, strict=False))
+    is_repeated = ("K" in by_place and request.K is not DEFAULT_FOLDS) or (
+        "metric" in by_place and request.metric is not None
+    )
+    if len(positional) > len(by_place) or is_repeated:
+        raise ArgumentError("After a fit, tune() takes only K and metric without their names, and each only once.")
+    return replace(request, **by_place)
+
+
+def _tuned_fit(given: object, request: "Request", arguments: dict[str, object]) -> Tuning[Fit]:
+    from statclf.selection.tuning_grid import settings_of
+    from statclf.selection.tuning_request import tuning_of
+
+    start = _fit_to_tune(given, request.K, request.weights)
+    settings = settings_of(request.grid, arguments | request.cutoffs_to_try)
+    tuner = request.tuner_of(settings)
+    candidates = tuner.grid_of(start, request.weights)
+    splits, scheme, own_folds = request.folds_of(candidates.refits)
     scores = tuner.scores(candidates, splits)
-    scheme = FoldScheme.of(refits, splits, K, stratify, folds)
-    model = tuner.remembered_in(
-        tuner.fitted(start, scores.chosen), candidates, scheme, folds_to_remember(splits, folds)
-    )
-
-    heading = scheme_text(splits, left_out_count(splits, scores.is_scored), fixed_cutoff)
-    return Tuning(
-        results=_results(given, scores),
-        best=dict(given[scores.chosen]),
-        fit=cast(SomeFit, model),
-        metric=scores.metrics[0].name,
-        rule=rule,
-        folds=fold_labels(refits, splits),
-        labels=[each.label for each in scores.metrics],
-        heading=f"Tuning of {start.call.name} by {heading[0].lower()}{heading[1:]}",
-        _chosen=scores.chosen,
-        _best_scoring=scores.best,
-    )
+    model = tuner.remembered_in(tuner.fitted(start, scores.chosen), candidates, scheme, own_folds)
+    return tuning_of(request, settings, scores, model, candidates.refits, splits)
 
 
 def _fit_to_tune(given: object, K: object, weights: object) -> Fit:
@@ -126,19 +174,3 @@ def _fit_to_tune(given: object, K: object, weights: object) -> Fit:
             'give grid={"weights": [first, second]}.'
         )
     return fit
-
-
-def _results(settings: list[dict[str, Any]], scores: "Scores") -> pd.DataFrame:
-    columns = {name: _column([setting[name] for setting in settings]) for name in settings[0]}
-    for place, metric in enumerate(scores.metrics):
-        suffix = f"_{metric.name}" if place else ""
-        columns[f"mean{suffix}"] = pd.Series(scores.means[:, place])
-        columns[f"se{suffix}"] = pd.Series(scores.errors[:, place])
-    return pd.DataFrame(columns)
-
-
-def _column(values: list[Any]) -> pd.Series:
-    """A column with one value in each cell, even if that is a list or None."""
-    cells = np.fromiter(values, dtype=object, count=len(values))
-    column = pd.Series(cells, dtype=object)
-    return column.infer_objects() if all(map(np.isscalar, values)) else column

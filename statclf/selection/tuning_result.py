@@ -5,14 +5,21 @@ from typing import Any, Generic, TypeAlias
 import numpy as np
 import pandas as pd
 
+from statclf.base.values import check_size
 from statclf.errors import StatclfError
+from statclf.evaluation.splits import Split
 from statclf.inputs.accepted import MaybeNone
+from statclf.inputs.results import GivesDataFrames, ListInR, in_r
 from statclf.internal import frozen_dataclass
 from statclf.models.core.fit import Fit
 from statclf.models.core.interface import HoldsFit, SomeFit
 from statclf.models.core.record import Record
-from statclf.printing.numbers import format_numbers, report_digits
+from statclf.printing.lists import RList
+from statclf.printing.matrices import frame_text
+from statclf.printing.numbers import format_number, format_numbers, report_digits
 from statclf.printing.printout import Printout
+from statclf.printing.quotes import with_console_quotes
+from statclf.rownumbers import RowNumbers
 
 # What a verb gives depends on the kind of fit. An editor completes the usual Series, and accepts any other use.
 Values: TypeAlias = pd.Series | MaybeNone
@@ -85,6 +92,103 @@ class Tuning(HoldsFit, Record, Generic[SomeFit]):
         return f"{table}\n({hidden:,} candidates that score no better are in .results)" if hidden else table
 
 
+@frozen_dataclass
+class FunctionTuning(GivesDataFrames, Tuning[SomeFit]):
+    """The result of `tune` for a fitting function. It prints as in R, and has R's fields beside those of a `Tuning`.
+
+    `performances` has each candidate's mean `error` and its `dispersion` over the samples. `best_parameters` and
+    `best_performance` are from its chosen row, and `best_model` is the `fit`.
+    """
+
+    method: str
+    sampling: str
+    best_parameters: pd.DataFrame
+    performances: pd.DataFrame | MaybeNone
+    _has_model: bool
+    _splits: list[Split]
+    _positions: np.ndarray  # in the data, of the rows that were split
+    _sample_names: list[str] | None
+
+    @property
+    def best_performance(self) -> float:
+        return float(self.results["mean"].iloc[self._chosen])
+
+    @property
+    def best_model(self) -> SomeFit | MaybeNone:
+        return self.fit if self._has_model else None
+
+    @property
+    def nparcomb(self) -> int:
+        """The number of candidates."""
+        return len(self.results)
+
+    @property
+    def train_ind(self) -> dict[str, RowNumbers] | list[RowNumbers]:
+        """The training rows of each sample. Those of cross-validation have R's names for the folds."""
+        check_size(sum(map(len, self._splits)), len(self._positions))
+        rows = [RowNumbers(self._positions[fold.training] + 1) for split in self._splits for fold in split.folds()]
+        return RList(rows) if self._sample_names is None else dict(zip(self._sample_names, rows, strict=True))
+
+    def summary(self) -> "TuningSummary":  # type: ignore[override]
+        """The printout, with the table of `performances`. For the chosen model's summary, ask `best_model`."""
+        return TuningSummary(_tuning=self)
+
+    def __repr__(self) -> str:
+        score = format_number(self.best_performance)
+        _, *remarks = self.heading.splitlines()
+        if self.nparcomb == 1:
+            parts = [f"Error estimation of ‘{self.method}’ using {self.sampling}: {score}"]
+        else:
+            parts = [
+                f"Parameter tuning of ‘{self.method}’:",
+                f"- sampling method: {self.sampling} ",
+                f"- best parameters:\n{frame_text(self.best_parameters, has_row_names=False)}",
+                f"- best performance: {score} ",
+            ]
+        return with_console_quotes("\n{}\n".format("\n\n".join([*parts, *remarks])))
+
+
+@frozen_dataclass
+class TuningSummary(GivesDataFrames, Record):
+    """The summary of a `FunctionTuning`, which has the same fields of R's."""
+
+    _tuning: FunctionTuning[Any]
+
+    @property
+    def best_parameters(self) -> pd.DataFrame:
+        return self._tuning.best_parameters
+
+    @property
+    def best_performance(self) -> float:
+        return self._tuning.best_performance
+
+    @property
+    def performances(self) -> pd.DataFrame | MaybeNone:
+        return self._tuning.performances
+
+    @property
+    def best_model(self) -> MaybeNone:
+        return self._tuning.best_model
+
+    def __repr__(self) -> str:
+        if self.performances is None or self._tuning.nparcomb == 1:
+            return repr(self._tuning)
+        return f"{self._tuning!r}\n- Detailed performance results:\n{frame_text(self.performances)}\n"
+
+
+_R_FIELDS = "best.parameters best.performance method nparcomb train.ind sampling performances best.model"
+
+
+@in_r.register
+def _tuning_in_r(result: FunctionTuning) -> ListInR:
+    return ListInR(result, "tune", _R_FIELDS)
+
+
+@in_r.register
+def _summary_in_r(summary: TuningSummary) -> ListInR:
+    return ListInR(summary._tuning, "summary.tune", _R_FIELDS)
+
+
 def _of_fit(verb: str, fit: Fit, args: tuple[object, ...], kwargs: dict[str, object]) -> Any:
     """Call the fit's method, whose arguments and result depend on the kind of fit."""
     if not hasattr(fit, verb):
@@ -96,7 +200,9 @@ def grid_texts(result: Tuning[Any]) -> pd.DataFrame:
     """The candidates' values as text, with a column for each argument."""
     from statclf.evaluation.grid import value_text
 
-    return pd.DataFrame({name: list(map(value_text, result.results[name])) for name in result.best})
+    return pd.DataFrame(
+        {name: list(map(value_text, result.results[name])) for name in result.best}, result.results.index
+    )
 
 
 def is_numeric(result: Tuning[Any], name: str) -> bool:

@@ -9,7 +9,6 @@ import pytest
 
 from statclf import (
     StatclfError,
-    StatclfWarning,
     augment,
     avg_slopes,
     binomial,
@@ -30,7 +29,6 @@ from statclf import (
     plot,
     plot_effect,
     poisson,
-    port,
     predict,
     regsubsets,
     save_model,
@@ -184,12 +182,6 @@ def test_the_plot_has_a_curve_for_each_other_setting_and_rings_the_choice():
     assert ax.lines[-1].get_xydata().tolist() == [[result.best["k"], result.results["mean"].min()]]
     rows = plot(tune(LINE, formula=["mpg ~ wt", "mpg ~ hp"], folds=FOLDS))
     assert [label.get_text() for label in rows.get_yticklabels()] == ["mpg ~ wt", "mpg ~ hp"]
-
-
-def test_a_port_of_e1071s_tune_is_refused():
-    with pytest.warns(StatclfWarning, match="e1071::tune"):
-        code = port("library(e1071)\nfit <- tune(lm, mpg ~ wt, data = mtcars)\n")
-    assert "skipped(" in str(code)
 
 
 def test_a_pickle_holds_no_other_column_and_tunes_again_if_it_can(tuned):

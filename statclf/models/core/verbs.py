@@ -12,6 +12,11 @@ import statclf
 from statclf.printing.printout import Printout
 
 
+def function_named(name: str) -> Callable[..., Any] | None:
+    """The function of this name that `from statclf import *` gives, if there is one."""
+    return getattr(statclf, name) if name in statclf.__all__ else None
+
+
 class Verb:
     """A descriptor by which `anova = Verb()` in a class makes `fit.anova()` call `statclf.anova(fit)`."""
 

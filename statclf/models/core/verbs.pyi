@@ -3,8 +3,13 @@
 # mypy reads the functions after these classes, which they import, and so leaves the methods untyped.
 # mypy: disable-error-code="has-type"
 
+from collections.abc import Callable
+from typing import Any
+
 import statclf
 from statclf.printing.printout import Printout
+
+def function_named(name: str) -> Callable[..., Any] | None: ...
 
 class Verb: ...
 
