@@ -64,6 +64,11 @@ class NodeRows:
             column[:] = column[order]
         return cls(np.arange(len(weights)), SortedRows(variables, rows, values), not weights.all())
 
+    @property
+    def by_first_variable(self) -> Integers:
+        """The rows in the order in which R sums them for a node's mean, whose last printed digit can depend on that."""
+        return self.numeric.rows[0] if 0 in self.numeric.variables[:1] else self.rows
+
     def where(self, chosen: Flags) -> "NodeRows":
         """Those of the rows that are chosen, by a mask over all the rows of the data."""
         rows = self.rows[chosen[self.rows]]
