@@ -33,6 +33,11 @@ class Coding:
         """A logical variable counts as a factor with the levels FALSE and TRUE."""
         return self.kind != "numeric"
 
+    @property
+    def is_ordered(self) -> bool:
+        """An ordered factor is known by its polynomial contrasts, the first of which is the linear one."""
+        return self.contrast is not None and self.contrast.names[:1] == (".L",)
+
     def encode(self, label: str, value: Value) -> np.ndarray:
         """The variable as a matrix of numbers, or as the place of each row's level, with -1 for a missing one."""
         kind = kind_of_value(value)

@@ -96,3 +96,9 @@ def as_na_action(given: NaAction | None) -> str:
     if isinstance(name, str):
         name = name.removeprefix("na.").removeprefix("na_")
     return one_of(name, "na_action", ("omit", "exclude", "fail"))
+
+
+def keeps_gaps(na_action: NaAction | None) -> bool:
+    """Whether this is na.pass or na.roughfix, by which a model that takes it keeps the rows that lack a predictor."""
+    name = str(getattr(na_action, "__name__", na_action))
+    return name.removeprefix("na.").removeprefix("na_") in ("pass", "roughfix")

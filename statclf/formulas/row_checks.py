@@ -112,7 +112,10 @@ class RowSummary(NamedTuple):
             raise StatclfError("No rows are left: subset selects none.")
         if na_action == "fail" and self.with_missing_values:
             label, gap = next(iter(self.with_missing_values.items()))
-            raise StatclfError(f"{label} is missing in row {gap.row}, and na_action is na.fail.")
+            raise StatclfError(
+                f"{label} is missing in row {gap.row}, and na_action is na.fail. "
+                'To leave such rows out, give na_action="na.omit".'
+            )
         if not self.used_count:
             always_missing = [
                 label for label, gap in self.with_missing_values.items() if gap.count == self.chosen_count

@@ -24,6 +24,7 @@ from statclf.models.descent.logistic_gd import LogisticDescentFit
 from statclf.models.descent.perceptron import PerceptronFit
 from statclf.models.discriminant.gaussian_mixture import GaussianMixture
 from statclf.models.discriminant.naive_bayes import NaiveBayes
+from statclf.models.forests.forest_fit import RandomForest
 from statclf.models.neighbours.knn_model import KnnModel
 from statclf.models.penalised.cv_glmnet_fit import CvGlmnetFit
 from statclf.models.penalised.glmnet_fit import GlmnetFit
@@ -97,6 +98,13 @@ def _any_model(x: Fit) -> pd.DataFrame:
     classes = level_of(x, Predicts, "glance").classes
     counted = {} if classes is None else {"n_classes": len(classes.groups)}
     return _row(**counted, n_predictors=len(design_of(x).predictor_names), nobs=x.nobs())
+
+
+@glancer.register
+def _forest(x: RandomForest) -> pd.DataFrame:
+    """The errors are those out of bag."""
+    errors = {"mse": x.mse[-1], "rsq": x.rsq[-1]} if x.type == "regression" else {"error_rate": x.err_rate.iloc[-1, 0]}
+    return _row(ntree=x.ntree, mtry=x.mtry, **errors, n_predictors=len(x.importance), nobs=x.nobs())
 
 
 @glancer.register

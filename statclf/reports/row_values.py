@@ -27,6 +27,7 @@ from statclf.models.descent.perceptron import PerceptronFit
 from statclf.models.discriminant.discriminant import LeaveOneOut
 from statclf.models.discriminant.lda import Lda
 from statclf.models.discriminant.normal_classes import NormalClassesFit
+from statclf.models.forests.forest_fit import RandomForest
 from statclf.models.penalised.cv_glmnet_fit import CvGlmnetFit
 from statclf.models.penalised.glmnet_fit import GlmnetFit, is_least_squares
 from statclf.models.regression.family_estimate import Regression
@@ -98,6 +99,16 @@ def _any_model(x: Fit, newdata: NewData | None) -> Added:
         return {".fitted": added[".class"]} | added
     fitted = over_rows(x, newdata, lambda rows: rows.labelled(estimate.predicted(rows)))
     return {".fitted": fitted} | _residuals(x, newdata, fitted)
+
+
+@augmenter.register
+def _forest(x: RandomForest, newdata: NewData | None) -> Added:
+    """The rows of the fit are predicted out of bag, as by `predict` and `fitted`."""
+    if newdata is not None:
+        return _any_model(x, newdata)
+    if x.type == "regression":
+        return {".fitted": x.predicted, ".resid": x.residuals()}
+    return {".fitted": x.predicted, ".class": x.predicted} | prefixed(".prob_", x.fitted())
 
 
 def _influence(x: Fit, type: str | None) -> Added:

@@ -158,7 +158,7 @@ def test_a_port_goes_on_where_later_statements_cannot_depend_on_what_it_lacks(sc
     [
         ("k <- kmeans(1:9, 2)\nx <- 1\nrunif(1)\nset.seed(1)\nrnorm(1)", ["rprint(runif(1))"]),
         ("k <- fft(rnorm(4))\nx <- sample(5)", ["x = sample(5)"]),
-        ("library(randomForest)\nrandomForest(1)\nrunif(1)", ["rprint(runif(1))"]),
+        ("library(ranger)\nranger(1)\nrunif(1)", ["rprint(runif(1))"]),
         ("k <- fft(1:4)\nlibrary(ggplot2)\nggplot(iris) + geom_hex()\nrunif(1)", []),
         ("for (i in 1:3) {\n  x <- runif(1)\n  kmeans(1:9, 2)\n}", ["x = runif(1)"]),
         ("f <- function() kmeans(1:9, 2)\nx <- runif(1)\nk <- f()\ny <- runif(1)", ["y = runif(1)"]),

@@ -21,6 +21,7 @@ class Predictor(NamedTuple):
     name: str
     values: np.ndarray  # numbers with NaN for a missing one, or the codes of levels with −1 for a missing one
     levels: tuple[str, ...] | None  # None for a numeric predictor
+    is_ordered: bool = False
 
 
 def predictors_of(rows: ModelFrame) -> list[Predictor]:
@@ -31,7 +32,7 @@ def predictors_of(rows: ModelFrame) -> list[Predictor]:
         name = variable.name if isinstance(variable, Name) else label  # The label of a name may be in backticks.
         values = rows.variables[label]
         if coding.is_factor:
-            predictors.append(Predictor(name, values, coding.names))
+            predictors.append(Predictor(name, values, coding.names, coding.is_ordered))
         else:
             for suffix, column in zip(coding.names, values.T, strict=True):
                 predictors.append(Predictor(name + suffix, column, None))

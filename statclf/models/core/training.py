@@ -14,6 +14,7 @@ from statclf.base.surroundings import with_variables
 from statclf.errors import StatclfError, holding_warnings
 from statclf.formulas.formula import names_in_texts
 from statclf.formulas.frame import Frame, ModelFrame, in_memory, model_frame
+from statclf.formulas.request import keeps_gaps
 from statclf.formulas.terms import expand
 from statclf.inputs.accepted import FrameLike, VectorLike
 from statclf.inputs.factors import as_factor
@@ -129,6 +130,8 @@ class Training:
         if on_own_rows and self.rows.omitted:
             given["subset"] = RowNumbers(self.rows.places + 1)
         given |= self._contrasts_for(formula)
+        if keeps_gaps(given.get("na_action")):
+            given |= {"na_action": None, "keeps_missing_predictors": True}
         frame = model_frame(**given)
         has_classes = isinstance(self.rows.response, pd.Categorical)
         return with_exact_classes(frame, given["data"]) if has_classes else frame

@@ -75,12 +75,7 @@ def _coding_for_trees(coding: Coding) -> Coding:
     levels = list(coding.names)
     if len(levels) == 2:
         return replace(coding, contrast=dummies(levels, without=0))
-    if _is_ordered(coding):
+    if coding.is_ordered:
         ranks = np.arange(1.0, len(levels) + 1)
         return replace(coding, contrast=Contrast(("",), len(levels), weights=ranks[:, None]))
     return replace(coding, contrast=dummies(levels))
-
-
-def _is_ordered(coding: Coding) -> bool:
-    """An ordered factor is known by its polynomial contrasts, the first of which is the linear one."""
-    return coding.contrast is not None and coding.contrast.names[:1] == (".L",)

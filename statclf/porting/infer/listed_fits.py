@@ -8,7 +8,7 @@ from statclf.porting.infer.scope import Scope
 from statclf.rlang.kinds import Kind
 from statclf.rlang.records import RFunction
 
-_WITHOUT_SUMMARY = ("lda", "qda", "naiveBayes", "glmnet", "cv.glmnet")
+_WITHOUT_SUMMARY = ("lda", "qda", "naiveBayes", "glmnet", "cv.glmnet", "randomForest")
 _MODELS_WITHOUT = {"base::summary": _WITHOUT_SUMMARY, "stats::fitted": (*_WITHOUT_SUMMARY, "regsubsets", "prcomp")}
 # These may bring in a fit that the script itself never makes.
 _READERS = ("readRDS", "read_rds", "load", "source")

@@ -46,6 +46,7 @@ _MODELS: tuple[str, ...] = (
 )
 _MODELS += ("e1071::svm",)
 _MODELS += ("glmnet::glmnet", "glmnet::cv.glmnet", "pls::pcr", "pls::plsr", "leaps::regsubsets")
+_MODELS += ("randomForest::randomForest",)
 _FAMILIES = ("binomial", "quasibinomial", "poisson", "quasipoisson", "gaussian", "Gamma", "inverse.gaussian")
 _LINKS = ("logit", "probit", "cauchit", "cloglog", "log", "identity", "sqrt", "inverse")
 # These show standard errors, which statclf withholds from separated data unless it is asked for R's.

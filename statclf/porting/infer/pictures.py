@@ -16,7 +16,7 @@ from statclf.rlang.tree import Constant
 @translates(hist)
 @translates(boxplot)
 @translates(barplot)
-def _counted(node: Call, scope: Scope) -> Value:
+def drawn_or_printed(node: Call, scope: Scope) -> Value:
     flag = dict(node.arguments).get("plot", Constant(True))
     is_drawn = truth_of(flag)
     if is_drawn:

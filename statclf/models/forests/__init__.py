@@ -1,0 +1,1 @@
+"""Random forests, whose trees scikit-learn grows."""
