@@ -15,6 +15,7 @@ from statclf.inputs.frames import as_data
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.matrices import as_matrix, matching_columns
 from statclf.inputs.vectors import as_count, as_numbers, as_vector, check_lengths, kind_of
+from statclf.models.core.interface import design_of, level_of
 from statclf.models.forests.estimate import ForestEstimate
 from statclf.models.forests.forest_fit import RandomForest
 from statclf.printing.numbers import as_character
@@ -43,12 +44,12 @@ def forest_dependence(
     """The curve for these arguments of `partialPlot`."""
     data, column = _data_and_column(forest, pred_data, x_var)
     weights = None if w is None else _as_weights(w, data)
-    values_of = _scale_of(forest._estimate, which_class)
+    values_of = _scale_of(level_of(forest, ForestEstimate, "partialPlot"), which_class)
     values = data[column].dropna()
     if not len(values):
         raise StatclfError(f"{x_var} is missing in every row of pred_data.")
     # A variable such as factor(cyl) can take only the values that the fit has seen.
-    factors = (forest.terms.variables[label] for label in forest.xlevels) if forest._design.has_formula else ()
+    factors = (forest.terms.variables[label] for label in forest.xlevels) if design_of(forest).has_formula else ()
     is_factor = any(deparse(each) in (f"factor({x_var})", f"as.factor({x_var})") for each in factors)
     if is_factor or kind_of(as_vector(values, x_var)) != "numeric":
         levels = as_factor(values, x_var)
@@ -64,7 +65,7 @@ def forest_dependence(
 
 def _data_and_column(forest: RandomForest, pred_data: object, x_var: str) -> tuple[pd.DataFrame, str]:
     """The columns that the forest uses, and the label of the one that is to be varied."""
-    design = forest._design
+    design = design_of(forest)
     if design.layout is None:
         data = as_data(pred_data, "pred_data", design.names)
         columns = {str(label): label for label in data.columns if str(label) in design.names}
@@ -72,7 +73,7 @@ def _data_and_column(forest: RandomForest, pred_data: object, x_var: str) -> tup
     else:
         labels = design.layout.labels
         data = matching_columns(as_matrix(pred_data, "pred_data"), labels, "pred_data").set_axis(labels, axis=1)
-        columns = dict(zip(forest._estimate.columns.names, labels, strict=True))
+        columns = dict(zip(level_of(forest, ForestEstimate, "partialPlot").columns.names, labels, strict=True))
     if not isinstance(x_var, str) or x_var not in columns:
         raise StatclfError(
             f"x_var must name a variable of the forest that pred_data has ({listing(columns)}), not {brief(x_var)}."

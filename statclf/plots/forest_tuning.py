@@ -92,7 +92,7 @@ def tuneRF(
     first = randomForest(x, y, mtry=mtryStart, **of_trials)
     errors = {first.mtry: _error_of(first)}
     report(f"mtry = {first.mtry}  {_error_text(first)} ")
-    variable_count = len(first._estimate.columns.names)
+    variable_count = len(first.importance)
     best = errors[first.mtry]
     for direction in ("left", "right"):
         report(f"Searching {direction} ...")

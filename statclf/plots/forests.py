@@ -30,12 +30,7 @@ if TYPE_CHECKING:
 
 def plot_forest(x: RandomForest, type: str = "l", **options: Unpack[PlotOptions]) -> "Axes | pd.DataFrame":
     """The out-of-bag error against the number of trees, with that of each class and that of any test set."""
-    if x.type == "regression":
-        errors = pd.DataFrame(dict(zip(("OOB", "Test"), (each.mse for each in x._scored_results), strict=False)))
-    elif len(x._scored_results) > 1:
-        errors = pd.concat([each.err_rate.iloc[:, 0] for each in x._scored_results], axis=1)
-    else:
-        errors = x.err_rate
+    errors = _error_curves(x)
     titles: PlotOptions = {"main": caller_name(x) or "", "xlab": "trees", "ylab": "Error"}
     ax = matplot(np.arange(1, x.ntree + 1), errors.to_numpy(), type, **(titles | options))
     whole_ticks(ax.xaxis)
@@ -44,6 +39,17 @@ def plot_forest(x: RandomForest, type: str = "l", **options: Unpack[PlotOptions]
     if errors.shape[1] > 1 and type == "l":
         legend(ax, ax.lines[-errors.shape[1] :], list(errors.columns))
     return ax
+
+
+def _error_curves(forest: RandomForest) -> pd.DataFrame:
+    """A column for each line. As in R, a test set's error takes the place of the errors of each class."""
+    test = forest.test
+    if forest.type == "regression":
+        errors = pd.DataFrame({"OOB": forest.mse})
+        return errors if test is None or test.mse is None else errors.assign(Test=test.mse)
+    if test is None or test.err_rate is None:
+        return forest.err_rate
+    return pd.DataFrame({"OOB": forest.err_rate.iloc[:, 0], "Test": test.err_rate.iloc[:, 0]})
 
 
 @r_picture("randomForest::varImpPlot", returns=NAMED_MATRIX, traits=Trait.STARTS_PICTURE)
