@@ -1,0 +1,1 @@
+"""Gradient boosting with the interface of R's package gbm. Start at gbm.py, and then growing.py."""
