@@ -1,7 +1,8 @@
 """The arguments for whose values one fit can answer, so that tuning them needs only one fit in each fold.
 
 Such an argument runs along a *path* of models: the lambdas of `glmnet`, the components of `pcr`, the sizes of
-`regsubsets`, and the numbers of neighbours of `knn_model`. Every other argument needs a fit for each value.
+`regsubsets`, the numbers of neighbours of `knn_model`, and the numbers of trees of `gbm`. Every other argument needs a
+fit for each value.
 """
 
 import numbers
@@ -17,6 +18,8 @@ from statclf.evaluation.leave_one_out.choice import own_left_out_means
 from statclf.evaluation.refits import Refits
 from statclf.formulas.frame import ModelFrame
 from statclf.internal import internal_dataclass
+from statclf.models.boosting.estimate import GbmEstimate
+from statclf.models.boosting.gbm_fit import Gbm
 from statclf.models.components.regression_fit import ComponentRegression
 from statclf.models.core.fit import Fit
 from statclf.models.core.interface import level_of, one_model
@@ -75,6 +78,18 @@ class _Neighbours(Path):
         return own_left_out_means(estimate, refits, lambda _, arguments: estimate.left_out_means_by_k(arguments, ks))
 
 
+class _Iterations(Path):
+    """The first trees of a boosted model are the model of that many trees."""
+
+    def chosen(self, fit: Fit, value: float) -> Fit:
+        assert isinstance(fit, Gbm)
+        return fit._first(int(value))
+
+    def means(self, fit: Fit, rows: ModelFrame, values: Values) -> np.ndarray:
+        estimate = level_of(fit, GbmEstimate, "tune")
+        return estimate.means_by_count(rows, [estimate.first(int(value)).best_count for value in values])
+
+
 class Lambdas(Path):
     def serves(self, value: Any) -> bool:
         return isinstance(value, numbers.Real)
@@ -131,6 +146,7 @@ def paths_of(fit: Fit) -> dict[str, Path]:
 
 
 paths_of.register(KnnModel, lambda fit: {"k": _Neighbours("k")})
+paths_of.register(Gbm, lambda fit: {"n_trees": _Iterations("n_trees")})
 paths_of.register(GlmnetFit, lambda fit: {"lambda_": Lambdas("lambda_"), "s": Lambdas("lambda_")})
 paths_of.register(CvGlmnetFit, lambda fit: {})  # It chooses its own lambda.
 paths_of.register(ComponentRegression, lambda fit: {"ncomp": Path("ncomp")})

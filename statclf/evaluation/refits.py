@@ -72,7 +72,7 @@ def call_on_rows(replay: Replay, positions: np.ndarray) -> Replay:
     if "subset" in replay.arguments:
         changes["subset"] = None  # The positions already allow for it.
     groups = _groups_at(replay, positions)
-    if groups is not None and "foldid" in replay.parameters and "groups" not in replay.arguments:
+    if groups is not None and "groups" in replay.parameters and "groups" not in replay.arguments:
         changes |= _changes_to_keep_whole(groups, changes.get("foldid"))
     origins = positions if replay.origins is None else replay.origins[positions]
     return replace(replay.changed(**changes), groups=groups, origins=origins)

@@ -10,6 +10,7 @@ from statclf.evaluation.roc import Roc
 from statclf.evaluation.validation_results import Comparison, CrossValidation
 from statclf.inference.density import Density
 from statclf.inference.ecdf import Ecdf
+from statclf.models.boosting.gbm_fit import Gbm, Influences
 from statclf.models.components.prcomp import Prcomp
 from statclf.models.components.validation import ValidationCurves
 from statclf.models.descent.logistic_gd import LogisticDescentFit
@@ -20,6 +21,7 @@ from statclf.models.penalised.cv_glmnet_fit import CvGlmnetFit
 from statclf.models.penalised.glmnet_fit import GlmnetFit
 from statclf.models.regression.regression import RegressionFit
 from statclf.models.subsets.subsets_fit import SubsetsFit
+from statclf.plots.boosting import plot_influences, plot_partial
 from statclf.plots.components import plot_validation, plot_variances
 from statclf.plots.curves import plot_comparison, plot_descent, plot_folds, plot_passes, plot_selection, plot_subsets
 from statclf.plots.diagnostics import plot_diagnostics
@@ -50,6 +52,8 @@ drawer.register(Prcomp, plot_variances)
 drawer.register(GlmnetFit, plot_path)
 drawer.register(CvGlmnetFit, plot_cv_glmnet)
 drawer.register(SubsetsFit, plot_subsets)
+drawer.register(Gbm, plot_partial)
+drawer.register(Influences, plot_influences)
 drawer.register(LogisticDescentFit, plot_descent)
 drawer.register(PerceptronFit, plot_passes)
 drawer.register(CrossValidation, plot_folds)

@@ -11,8 +11,7 @@ from statclf.internal import frozen_dataclass
 from statclf.models.boosting.growing import Boosted
 from statclf.models.boosting.losses import Loss
 from statclf.models.core.levels import GivesMeans
-from statclf.models.discriminant.naive_bayes_data import predictors_of
-from statclf.models.engines.columns import is_ordered
+from statclf.models.trees.variables import values_of, variables_of
 
 
 class Variable(NamedTuple):
@@ -21,7 +20,7 @@ class Variable(NamedTuple):
     name: str
     levels: tuple[str, ...] | None  # None for a number
     is_ordered: bool
-    deciles: np.ndarray  # of a number, from its least value to its greatest; empty for a factor
+    deciles: np.ndarray  # of its numbers or codes, from the least to the greatest; NaN if all are missing
 
     @property
     def level_count(self) -> int:
@@ -29,31 +28,22 @@ class Variable(NamedTuple):
         return 0 if self.levels is None or self.is_ordered else len(self.levels)
 
 
-def variables_of(frame: ModelFrame) -> list[Variable]:
-    """The predictors of a fit's rows. A term such as `poly(x, 2)` gives one for each of its columns."""
-    factors = (coding for coding in frame.design.codings.values() if coding.is_factor)
+def learn_variables(frame: ModelFrame) -> list[Variable]:
+    """The predictors of a fit's rows."""
     variables = []
-    for name, values, levels in predictors_of(frame):
-        if levels is not None:
-            variables.append(Variable(name, levels, is_ordered(next(factors)), np.empty(0)))
-            continue
+    for (name, levels, is_ordered), values in zip(variables_of(frame.design), values_of(frame), strict=True):
         known = values[~np.isnan(values)]
         deciles = np.quantile(known, np.linspace(0, 1, 11)) if len(known) else np.full(11, np.nan)
-        variables.append(Variable(name, None, False, deciles))
+        variables.append(Variable(name, levels, is_ordered, deciles))
     return variables
 
 
 def columns_of(rows: ModelFrame, variables: list[Variable]) -> list[np.ndarray]:
     """The predictors of some rows, in the form that trees.py describes."""
-    columns = []
-    for variable, (_, values, _) in zip(variables, predictors_of(rows), strict=True):
-        if variable.level_count:
-            columns.append(values.astype(np.intp))
-        elif variable.is_ordered:
-            columns.append(np.where(values < 0, np.nan, values.astype(float)))
-        else:
-            columns.append(np.ascontiguousarray(values, dtype=float))
-    return columns
+    return [
+        np.nan_to_num(values, nan=-1).astype(np.intp) if variable.level_count else values
+        for variable, values in zip(variables, values_of(rows), strict=True)
+    ]
 
 
 @frozen_dataclass

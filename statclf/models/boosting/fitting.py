@@ -12,17 +12,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from statclf.errors import StatclfError, UnsupportedError, listing, warn
+from statclf.errors import StatclfError, warn
 from statclf.formulas.contrasts import dummies
 from statclf.formulas.frame import ModelFrame
 from statclf.inputs.vectors import as_count, as_number
 from statclf.limits import MAX_CELLS
-from statclf.models.boosting.estimate import GbmEstimate, Variable, columns_of, variables_of
+from statclf.models.boosting.estimate import GbmEstimate, Variable, columns_of, learn_variables
 from statclf.models.boosting.gbm_fit import Fold, Gbm
 from statclf.models.boosting.growing import Rows, Settings, boost
 from statclf.models.boosting.losses import AdaBoost, Bernoulli, ClassLoss, Loss, Multinomial
 from statclf.models.boosting.response import Distribution, class_response, numeric_response, read_loss
-from statclf.models.core.classes import refuse_no_predictors, refuse_offset, weights_of
+from statclf.models.core.classes import refuse_no_predictors, weights_of
 from statclf.models.engines.engine import drawn_seed
 from statclf.numerics.folds import grouped_folds, random_folds
 from statclf.progress import print_trace, progress
@@ -68,10 +68,11 @@ def fit_boosted(
     verbose: bool,
 ) -> Gbm:
     """Boost on the first `training_count` rows of the frame."""
-    frame = _checked_frame(frame)
+    frame = _with_lone_levels_coded(frame)
+    refuse_no_predictors(frame)
     loss = read_loss(distribution, frame)
     y, classes = class_response(frame, loss) if isinstance(loss, ClassLoss) else (numeric_response(frame, loss), None)
-    variables = variables_of(frame)
+    variables = learn_variables(frame)
     level_counts = {place: each.level_count for place, each in enumerate(variables) if each.level_count}
     rows = Rows(columns_of(frame, variables), level_counts, y, weights_of(frame))
     counted = np.flatnonzero(rows.weights)
@@ -110,23 +111,14 @@ def fit_boosted(
     )
 
 
-def _checked_frame(frame: ModelFrame) -> ModelFrame:
-    """Refuse terms that trees have no use for. A factor of one level, which a linear model refuses, is let through."""
+def _with_lone_levels_coded(frame: ModelFrame) -> ModelFrame:
+    """A design refuses a factor of one level, which has no contrasts. R's gbm takes one, so it is given a dummy."""
     codings = {
-        label: replace(coding, contrast=dummies(list(coding.names))) if len(coding.names) < 2 else coding
+        label: replace(coding, contrast=dummies(list(coding.names)))
         for label, coding in frame.design.codings.items()
-        if coding.is_factor
+        if coding.is_factor and coding.contrast is None
     }
-    frame = replace(frame, design=replace(frame.design, codings=frame.design.codings | codings))
-    refuse_offset(frame, "statclf's gbm")
-    interactions = [":".join(product) for product in frame.design.terms.products if len(product) > 1]
-    if interactions:
-        raise UnsupportedError(
-            f"gbm takes no interaction such as {listing(interactions)}, since its trees find them. Join the predictors "
-            "by +, and give an interaction_depth of 2 or more."
-        )
-    refuse_no_predictors(frame)
-    return frame
+    return replace(frame, design=replace(frame.design, codings=frame.design.codings | codings))
 
 
 def _check_training(rows: Rows, training: np.ndarray, loss: Loss, settings: Settings, subject: str) -> None:

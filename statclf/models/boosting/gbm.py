@@ -11,11 +11,10 @@ import pandas as pd
 from statclf.base.flags import as_flag
 from statclf.errors import ArgumentError, StatclfError, UnsupportedError
 from statclf.formulas.design import MatrixLayout
-from statclf.formulas.frame import ModelFrame, model_frame
+from statclf.formulas.frame import ModelFrame
 from statclf.formulas.matrix_frame import with_text_names
 from statclf.inputs.accepted import Env, FrameLike, Functions, MatrixLike, NaAction, PerRow, Subset, VectorLike
 from statclf.inputs.factors import as_factor
-from statclf.inputs.foreign import refuse_dask
 from statclf.inputs.frames import as_data
 from statclf.inputs.groups import group_numbers, vector_or_column
 from statclf.inputs.matrices import as_matrix
@@ -26,6 +25,7 @@ from statclf.models.boosting.response import Distribution
 from statclf.models.core.any_frame import frame_options
 from statclf.models.core.interface import kind_of_result
 from statclf.models.core.replay import keeps_call
+from statclf.models.trees.variables import tree_frame
 from statclf.progress import print_trace
 from statclf.rlang.deparser import quoted_name
 from statclf.rlang.kinds import COUNT, NAMED_NUMBERS, NUMBER, NUMBERS, TEXTS, UNKNOWN, Kind, constant_kind, result
@@ -47,7 +47,9 @@ def _kind_of_fit(given: Given) -> Kind:
     return replace(result("gbm", var_names=TEXTS, **fields), values_differ=_OTHER_TREES)
 
 
-@r_function("gbm::gbm", returns=_kind_of_fit, traits=Trait.NEEDS_ROWS | Trait.DRAWS, among_columns="weights", note=_NOTE)
+@r_function(
+    "gbm::gbm", returns=_kind_of_fit, traits=Trait.NEEDS_ROWS | Trait.DRAWS, among_columns="weights", note=_NOTE
+)
 @keeps_call()
 def gbm(
     formula: str,
@@ -90,10 +92,7 @@ def gbm(
     >>> summary(fit, plotit=False)["var"].tolist()
     ['weight', 'year']
     """
-    refuse_dask(data, "data")
-    frame = model_frame(
-        formula, data, keeps_missing_predictors=True, keeps_unused_levels=True, **frame_options(locals())
-    )
+    frame = tree_frame("gbm", formula, data, keeps_gaps=True, **frame_options(locals()))
     _refuse_monotone(var_monotone)
     settings = read_settings(n_trees, interaction_depth, n_minobsinnode, shrinkage, bag_fraction)
     share = as_share(train_fraction, "train_fraction")
@@ -191,7 +190,7 @@ def _frame_of_columns(x: MatrixLike, y: VectorLike, weights: VectorLike | None) 
     response = "(y)" if "y" in columns.columns else "y"
     data = with_text_names(columns).assign(**{response: values})
     formula = f"{quoted_name(response)} ~ ."
-    frame = model_frame(formula, data, weights=weights, keeps_missing_predictors=True, keeps_unused_levels=True)
+    frame = tree_frame("gbm_fit", formula, data, keeps_gaps=True, weights=weights)
     return replace(frame, design=replace(frame.design, layout=MatrixLayout(columns.columns)))
 
 

@@ -9,7 +9,7 @@ from statclf.errors import StatclfError, UnsupportedError, listing, one_of, quot
 from statclf.formulas.frame import ModelFrame
 from statclf.inputs.vectors import as_number, single_value
 from statclf.models.boosting.losses import AdaBoost, Bernoulli, Gaussian, Laplace, Loss, Multinomial, Quantile
-from statclf.models.core.classes import Classes, has_counts
+from statclf.models.core.classes import Classes
 from statclf.progress import print_trace
 from statclf.rlang.state import within_fold
 from statclf.rlang.values import Matrix, numbers
@@ -23,8 +23,6 @@ _LACKING = ("poisson", "tdist", "huberized", "coxph", "pairwise")
 
 def read_loss(distribution: Distribution | None, frame: ModelFrame) -> Loss:
     """The loss that the user has named, or else the one that R assumes for the response."""
-    if has_counts(frame):
-        raise StatclfError(f"The response {frame.response_label} has several columns. gbm predicts one.")
     if distribution is None:
         distribution = _assumed_distribution(frame)
         if not within_fold.get():
