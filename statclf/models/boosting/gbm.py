@@ -10,25 +10,33 @@ import pandas as pd
 
 from statclf.base.flags import as_flag
 from statclf.errors import ArgumentError, StatclfError, UnsupportedError
-from statclf.formulas.design import MatrixLayout
 from statclf.formulas.frame import ModelFrame
-from statclf.formulas.matrix_frame import with_text_names
 from statclf.inputs.accepted import Env, FrameLike, Functions, MatrixLike, NaAction, PerRow, Subset, VectorLike
 from statclf.inputs.factors import as_factor
 from statclf.inputs.frames import as_data
 from statclf.inputs.groups import group_numbers, vector_or_column
-from statclf.inputs.matrices import as_matrix
-from statclf.inputs.vectors import as_count, as_numbers, check_lengths, one_dimensional
+from statclf.inputs.vectors import as_count, as_numbers, as_vector, check_lengths
 from statclf.models.boosting.fitting import Validation, as_share, fit_boosted, read_settings
 from statclf.models.boosting.gbm_fit import Gbm
 from statclf.models.boosting.response import Distribution
 from statclf.models.core.any_frame import frame_options
 from statclf.models.core.interface import kind_of_result
+from statclf.models.core.predictors import frame_of_columns
 from statclf.models.core.replay import keeps_call
 from statclf.models.trees.variables import tree_frame
 from statclf.progress import print_trace
-from statclf.rlang.deparser import quoted_name
-from statclf.rlang.kinds import COUNT, NAMED_NUMBERS, NUMBER, NUMBERS, TEXTS, UNKNOWN, Kind, constant_kind, result
+from statclf.rlang.kinds import (
+    COUNT,
+    NAMED_NUMBERS,
+    NO_VALUE,
+    NUMBER,
+    NUMBERS,
+    TEXTS,
+    UNKNOWN,
+    Kind,
+    constant_kind,
+    result,
+)
 from statclf.rlang.records import Defaults, Trait, r_function, r_method
 from statclf.rlang.results import Given
 from statclf.rlang.state import within_fold
@@ -42,6 +50,8 @@ def _kind_of_fit(given: Given) -> Kind:
     fields = dict.fromkeys(("train_error", "valid_error", "oobag_improve"), NUMBERS)
     fields |= dict.fromkeys(("n_trees", "interaction_depth", "n_minobsinnode", "nTrain", "cv_folds"), COUNT)
     fields |= dict.fromkeys(("initF", "shrinkage", "bag_fraction", "train_fraction"), NUMBER)
+    if given["cv_folds"].low > 1:
+        fields["cv_error"] = NUMBERS
     if given["distribution"].text not in (None, "multinomial"):
         fields["num_classes"] = constant_kind(1)
     return replace(result("gbm", var_names=TEXTS, **fields), values_differ=_OTHER_TREES)
@@ -166,7 +176,9 @@ def gbm_fit(
     >>> gbm_fit(Auto[["weight", "year"]], Auto.mpg, distribution="gaussian", n_trees=5, verbose=False).n_trees
     5
     """
-    frame = _frame_of_columns(x, y, weights)
+    frame = frame_of_columns(
+        x, as_vector(y, "y"), weights=weights, keeps_missing_predictors=True, keeps_unused_levels=True
+    )
     _refuse_monotone(var_monotone)
     settings = read_settings(n_trees, interaction_depth, n_minobsinnode, shrinkage, bag_fraction)
     if nTrain is None:
@@ -180,18 +192,6 @@ def gbm_fit(
     keeps_rows = as_flag(keep_data, "keep_data")
     fit = fit_boosted(frame, distribution, settings, training_count, share, Validation(), as_flag(verbose, "verbose"))
     return fit if keeps_rows else fit._without_rows()
-
-
-def _frame_of_columns(x: MatrixLike, y: VectorLike, weights: VectorLike | None) -> ModelFrame:
-    """Read `x` and `y` by the formula `y ~ .`, because each column may be a factor or have missing values."""
-    columns = as_matrix(x, "x")
-    values = one_dimensional(y, "y")
-    check_lengths({"x": len(columns), "y": len(values)})
-    response = "(y)" if "y" in columns.columns else "y"
-    data = with_text_names(columns).assign(**{response: values})
-    formula = f"{quoted_name(response)} ~ ."
-    frame = tree_frame("gbm_fit", formula, data, keeps_gaps=True, weights=weights)
-    return replace(frame, design=replace(frame.design, layout=MatrixLayout(columns.columns)))
 
 
 def as_boosted(object: object, verb: str) -> Gbm:
@@ -244,3 +244,10 @@ r_method(
     r_defaults=_like_r_if_multinomial,
 )
 r_method("summary", "gbm", returns=Kind("frame", entries={"var": Kind(mode="text"), "rel.inf": Kind(mode="number")}))
+r_method(
+    "plot",
+    "gbm",
+    returns=NO_VALUE,
+    formals="x i.var n.trees continuous.resolution return.grid type level.plot contour number overlap col.regions",
+    dropped="level.plot number overlap col.regions",
+)

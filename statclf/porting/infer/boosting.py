@@ -1,0 +1,80 @@
+"""Calls of the package gbm that both draw and give a value, and its methods that scripts call by their full names."""
+
+from dataclasses import replace
+
+from statclf.porting.chunk_options import truth_of
+from statclf.porting.infer.calls import Translation, r_translation
+from statclf.porting.infer.models import fit_of
+from statclf.porting.infer.scope import Scope
+from statclf.porting.infer.wrapping import around
+from statclf.porting.syntax import Call, call
+from statclf.porting.typed import Apply, Value
+from statclf.rlang.kinds import NUMBERED_FRAME
+from statclf.rlang.records import RECORDS
+from statclf.rlang.tree import Constant
+
+_GENERICS = {
+    "gbm::predict.gbm": "stats::predict",
+    "gbm::summary.gbm": "base::summary",
+    "gbm::plot.gbm": "base::plot",
+}
+
+
+@r_translation(*_GENERICS)
+def _method(node: Call, scope: Scope) -> Value:
+    generic = replace(call(_GENERICS[node.meaning]), arguments=node.arguments)
+    if scope.effects.unused is node:
+        scope.effects.unused = generic
+    return scope.infer(generic)
+
+
+def _is_of_boosted(node: Call, scope: Scope) -> bool:
+    found = fit_of(node, scope)
+    return found is not None and found[1].r_class == "gbm"
+
+
+def _may_be_true(node: Call, formal: str, default: bool) -> bool:
+    """Whether a flag, of whose name the script may give only the start, is not spelt out as false."""
+    given = (each for name, each in node.arguments if name and formal.startswith(name))
+    return truth_of(next(given, Constant(default))) is not False
+
+
+@around("base::summary")
+def _summary(node: Call, scope: Scope, usual: Translation) -> Value:
+    value = usual(node, scope)
+    if _is_of_boosted(node, scope) and _may_be_true(node, "plotit", True):
+        scope.effects.draws = "starts"
+    return value
+
+
+@around("gbm::gbm.perf")
+def _performance(node: Call, scope: Scope, usual: Translation) -> Value:
+    value = usual(node, scope)
+    if _may_be_true(node, "plot.it", True):
+        scope.effects.draws = "starts"
+    return value
+
+
+@around("base::plot")
+def _partial_plot(node: Call, scope: Scope, usual: Translation) -> Value:
+    """With `return.grid`, R draws nothing and gives a frame."""
+    if not _may_be_true(node, "return.grid", False):
+        return usual(node, scope)
+    draws = scope.effects.draws
+    value = usual(node, scope)
+    if not isinstance(value, Apply) or "return_grid" not in dict(value.named):
+        return value
+    scope.effects.draws = draws
+    named = tuple((name, each) for name, each in value.named if name != "like_r")
+    return replace(value, named=named, kind=NUMBERED_FRAME, shown="yes")
+
+
+@around("base::print")
+def _printed_plot(node: Call, scope: Scope, usual: Translation) -> Value:
+    """R draws a partial plot by printing it, which a loop must do by name."""
+    match node.arguments:
+        case ((_, Call() as inner),) if inner.record is RECORDS["base::plot"] and _is_of_boosted(inner, scope):
+            if scope.effects.unused is node and not _may_be_true(inner, "return.grid", False):
+                scope.effects.unused = inner
+                return scope.infer(inner)
+    return usual(node, scope)
