@@ -33,6 +33,7 @@ from statclf.plots.canvas import (
     several_axes,
     whole_ticks,
 )
+from statclf.plots.graphics.bars import barplot
 from statclf.rlang.kinds import COUNT
 from statclf.rlang.records import r_function
 
@@ -43,15 +44,12 @@ _MOST_PANELS = 16
 _PANEL_SIZE = (4.4, 3.4)
 
 
-def plot_influences(influences: Influences, *, ax: Any = None) -> Any:
-    """A horizontal bar for each predictor."""
+def plot_influences(influences: Influences, *, ax: Any = None, **options: Any) -> Any:
+    """A horizontal bar for each predictor. The `options` are those of `barplot`."""
     bars = influences.bars
-    ax = one_axes(ax, (6.4, float(np.clip(1 + 0.22 * len(bars), 3, 11))))
-    ax.barh(np.arange(len(bars)), bars.to_numpy(), color=marks.BLUE)
-    name_ticks(ax.yaxis, bars.index.tolist())
-    ax.set_ylim(len(bars) - 0.4, -0.6)
-    name_axes(ax, "Relative influence", "")
-    return ax
+    ax = one_axes(ax, (6.4, float(np.clip(1 + 0.2 * len(bars), 3, 18))))
+    usual = {"col": marks.BLUE, "xlab": "Relative influence", "las": 1}
+    return barplot(bars.iloc[::-1], horiz=True, ax=ax, **usual | options)
 
 
 # Partial dependence

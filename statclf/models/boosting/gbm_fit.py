@@ -300,7 +300,7 @@ class Gbm(Fit, GivesDataFrames):
 
         A predictor's influence is the fall in squared error by its splits in the first `n_trees`, by default all. It is
         a percentage of the total if `normalize`. `method` may be another function of the fit and the number of trees.
-        The largest come first if `order`. With `plotit` the first `cBars` are drawn, and `options` are as for `plot`.
+        The largest come first if `order`. With `plotit` the first `cBars` are drawn, and `options` go to `barplot`.
         """
         count = self.n_trees if n_trees is None else self._count_within_fit(n_trees)
         if method is not None and not callable(method):

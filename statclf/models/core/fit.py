@@ -266,8 +266,8 @@ def training_of(fit: Fit, *, reads_rows: bool = True) -> Training:
     if fit._training is None:
         raise StatclfError(
             f"This needs the rows that the model was fitted to, but this {fit.call.name} model has no data: it was "
-            "loaded from a file, stated and not fitted, or told to keep none. To predict, give newdata. Else fit a model "
-            "to data."
+            "loaded from a file, stated and not fitted, or told to keep none. To predict, give newdata. Else fit a "
+            "model to data."
         )
     if reads_rows:
         # A large frame shares its memory with the user's.
