@@ -24,11 +24,11 @@ def _beside_engine_and_r(distribution, engine, rows):
     in_r = measure_r(_IN_R.format(distribution=distribution), data=data)
     # The engine's last error is that of half the rows, so the three agree only roughly.
     require_close("training errors", ours.answer.train_error[-1], alone.answer.train_score_[-1], 0.1)
-    if in_r:
-        require_close("training errors", ours.answer.train_error[-1:], in_r.answer, 0.1)
     work = f"`gbm`, {distribution}, 100 trees, {rows:,} × 20"
     yield work, "scikit-learn's boosting alone", 1 / 1.2, ours, alone
-    yield work, "R's `gbm`", None, ours, in_r
+    if in_r:
+        require_close("training errors", ours.answer.train_error[-1:], in_r.answer, 0.1)
+        yield work, "R's `gbm`", None, ours, in_r
 
 
 def boosting():

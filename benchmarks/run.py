@@ -5,6 +5,7 @@ import platform
 from importlib.metadata import version
 
 import analysis
+import boosting
 import corners
 import costs
 import estimators
@@ -16,7 +17,7 @@ import training
 
 from statclf import options
 
-ROWS = peers.ROWS | analysis.ROWS | corners.ROWS | estimators.ROWS
+ROWS = peers.ROWS | analysis.ROWS | corners.ROWS | estimators.ROWS | boosting.ROWS
 USUAL = {"scaling": costs.scaling, "import": costs.import_time, "loops": loops.loops}
 ON_REQUEST = {"step": selection.stepwise, "lasso": selection.lasso, "text": selection.text}
 ON_REQUEST |= {"dask": large_data.large_data, "train": training.training}

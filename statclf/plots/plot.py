@@ -61,7 +61,7 @@ def plot(x: object, *args: object, **kwargs: object) -> "Axes": ...
     r_defaults=_like_r_if_styled,
     traits=Trait.IGNORES_NAMES | Trait.STARTS_PICTURE | Trait.GENERIC,
     formals="x y type ... data subset which id.n add.smooth scale xvar label sign.lambda dimen legacy.axes varwidth "
-    "horizontal add freq from to",
+    "horizontal add freq from to i i.var n.trees continuous.resolution return.grid",
     formula_formals="x data",
     among_columns="subset col pch cex bg lty lwd",
 )
@@ -76,8 +76,9 @@ def plot(x: object, *args: object, **kwargs: object) -> "Axes | Figure | None":
     Of results, it gives the diagnostics of `lm` and `glm`, the discriminants of `lda`, a `gaussian_mixture`, the
     paths of `glmnet`, the error curves of `cv_glmnet`, `cross_validate`, `tune`, `regsubsets` and `select_features`,
     the curve of `roc`, `pr_curve` and `calibration`, the progress of `logistic_gd` and `perceptron`, the variances of
-    `prcomp`, the scores of `filter_features`, and the cells of a table or a `confusionMatrix`. A dict of curves of one
-    kind gives one picture, with a legend of the keys. The manual's page on plots lists each result's arguments.
+    `prcomp`, the scores of `filter_features`, the partial dependence of `gbm`, and the cells of a table or a
+    `confusionMatrix`. A dict of curves of one kind gives one picture, with a legend of the keys. The manual's page on
+    plots lists each result's arguments.
 
     >>> plot(lm("mpg ~ horsepower", data=data("Auto")), which=1).get_title()
     'Residuals vs Fitted'
@@ -120,7 +121,7 @@ def _plot_result(method: Callable[..., Any], args: tuple[object, ...], kwargs: d
     picture = method(*args, **kwargs)
     if isinstance(picture, library("axes").Axes):
         panel.restyle(picture)
-    else:
+    elif not isinstance(picture, pd.DataFrame):  # A gbm gives the values of its picture on request.
         panel.title_page(picture)
         for ax in picture.axes:
             panel.untitled().restyle(ax)

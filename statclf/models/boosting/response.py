@@ -16,7 +16,9 @@ from statclf.rlang.values import Matrix, numbers
 
 Distribution: TypeAlias = str | Mapping[str, str | float]
 
-_LOSSES = {loss.name: loss for loss in (Gaussian, Bernoulli, Multinomial, AdaBoost, Laplace, Quantile)}
+_LOSSES: dict[str, type[Loss]] = {
+    loss.name: loss for loss in (Gaussian, Bernoulli, Multinomial, AdaBoost, Laplace, Quantile)
+}
 # scikit-learn's boosting has no loss for these of R's distributions.
 _LACKING = ("poisson", "tdist", "huberized", "coxph", "pairwise")
 

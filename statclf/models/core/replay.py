@@ -294,7 +294,8 @@ def _has_data_early(signature: inspect.Signature, args: tuple[object, ...]) -> b
     second = args[1]
     if isinstance(second, Mapping):
         # A dict is a frame unless the second parameter itself takes one, as the distribution of `gbm` does.
-        return Mapping not in map(get_origin, get_args(signature.parameters[parameters[1]].annotation))
+        types = get_args(signature.parameters[parameters[1]].annotation)
+        return not any(get_origin(each) is Mapping for each in types)
     return isinstance(second, pd.DataFrame) or is_foreign_frame(second) or is_dask(second)
 
 
