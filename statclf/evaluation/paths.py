@@ -19,7 +19,7 @@ from statclf.evaluation.refits import Refits
 from statclf.formulas.frame import ModelFrame
 from statclf.internal import internal_dataclass
 from statclf.models.boosting.estimate import GbmEstimate
-from statclf.models.boosting.gbm_fit import Gbm
+from statclf.models.boosting.gbm_fit import Gbm, first_iterations
 from statclf.models.components.regression_fit import ComponentRegression
 from statclf.models.core.fit import Fit
 from statclf.models.core.interface import level_of, one_model
@@ -82,8 +82,7 @@ class _Iterations(Path):
     """The first trees of a boosted model are the model of that many trees."""
 
     def chosen(self, fit: Fit, value: float) -> Fit:
-        assert isinstance(fit, Gbm)
-        return fit._first(int(value))
+        return first_iterations(fit, int(value))
 
     def means(self, fit: Fit, rows: ModelFrame, values: Values) -> np.ndarray:
         estimate = level_of(fit, GbmEstimate, "tune")

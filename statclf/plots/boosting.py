@@ -76,7 +76,7 @@ def plot_partial(
     if i is not None and i_var is not None:
         raise ArgumentError("i is short for i_var. Give only one of them.")
     places = _chosen_places(estimate.variables, i if i_var is None else i_var)
-    count = fit.n_trees if n_trees is None else fit._count_within_fit(n_trees)
+    count = fit.n_trees if n_trees is None else estimate.count_within(n_trees)
     type = one_of(type, "type", ("link", "response"))
     wants_grid = as_flag(return_grid, "return_grid")
     if len(places) > 2 and not wants_grid:

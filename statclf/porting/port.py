@@ -16,6 +16,7 @@ from statclf.porting.documents import Part, read_document
 from statclf.porting.housekeeping import as_if_installed, assumptions, prints_session
 from statclf.porting.imports import Imports
 from statclf.porting.infer import (  # noqa: F401 (Add translations.)
+    boosting,
     caret_preparing,
     caret_training,
     e1071_tuning,

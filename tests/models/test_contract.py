@@ -15,12 +15,18 @@ from sklearn.naive_bayes import GaussianNB
 
 import statclf as s
 from statclf.models.core.other_spellings import OTHER_NAMES, SPELLINGS
+from statclf.r import gbm
 
 
 class Model(NamedTuple):
     function: Callable
     response: str = "group"
     values: Callable = s.predict  # one prediction for each row, as `cross_validate` scores it
+
+    @property
+    def predicts_with_gaps(self):
+        """As in R, naive Bayes and boosting predict from the variables that a row has."""
+        return getattr(self.function, "func", self.function) in (s.naiveBayes, gbm)
 
     def fit(self, data, terms="x + scale(z)", **arguments):
         s.set_seed(1)
@@ -39,6 +45,7 @@ def classes(fit, data):
     return s.predict(fit, data, type="class")
 
 
+FEW_TREES = {"n_trees": 3, "n_minobsinnode": 5, "shrinkage": 0.5}
 MODELS = {
     "lm": Model(s.lm, "amount"),
     "glm": Model(partial(s.glm, family=s.binomial), values=classes),
@@ -58,6 +65,8 @@ MODELS = {
     "cv_glmnet": Model(partial(s.cv_glmnet, nfolds=3, nlambda=8), "amount"),
     "sklearn_classifier": Model(partial(s.sklearn_model, GaussianNB())),
     "sklearn_regressor": Model(partial(s.sklearn_model, Ridge()), "amount"),
+    "gbm": Model(partial(gbm, distribution="bernoulli", **FEW_TREES), values=classes),
+    "gbm_regression": Model(partial(gbm, distribution="gaussian", **FEW_TREES), "amount"),
 }
 
 
@@ -104,8 +113,7 @@ def test_predictions_keep_labels_and_need_no_other_rows(model, d):
 def test_an_incomplete_row_has_no_prediction(model, d):
     fit = model.fit(d)
     new = d.head(4).assign(x=[0.7, np.nan, -1, 2])
-    # As in e1071, naive Bayes predicts from the variables that a row has.
-    assert model.predict(fit, new).isna().tolist() == [False, model.function is not s.naiveBayes, False, False]
+    assert model.predict(fit, new).isna().tolist() == [False, not model.predicts_with_gaps, False, False]
 
 
 def test_a_missing_column_is_named(model, d):
@@ -204,7 +212,7 @@ def test_a_record_is_scored_as_its_row(model, d):
     assert_same(model.predict(fit, records[0] | {"extra": [1, 2]}).set_axis(["row 90"]), expected.head(1))
     assert_same(model.predict(fit, d.iloc[0]), expected.head(1))
     for name in ("x", "kind", "text", "flag"):
-        assert model.predict(fit, records[0] | {name: None}).isna().all() == (model.function is not s.naiveBayes)
+        assert model.predict(fit, records[0] | {name: None}).isna().all() == (not model.predicts_with_gaps)
 
 
 def test_an_unseen_level_is_named_or_left_unpredicted(model, d):
@@ -251,7 +259,7 @@ OTHER_FITS = {
     "prcomp": lambda d: s.prcomp(d[["x", "z"]]),
 }
 # The tests of these save and load each, so a model that no file can hold is left out.
-CANNOT_BE_SAVED = {"sklearn_classifier", "sklearn_regressor"}
+CANNOT_BE_SAVED = {"sklearn_classifier", "sklearn_regressor", "gbm", "gbm_regression"}
 EVERY_FIT = {name: model.fit for name, model in MODELS.items() if name not in CANNOT_BE_SAVED} | OTHER_FITS
 
 

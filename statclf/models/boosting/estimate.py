@@ -6,7 +6,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from statclf.errors import warn
 from statclf.formulas.frame import ModelFrame
+from statclf.inputs.vectors import as_count
 from statclf.internal import frozen_dataclass
 from statclf.models.boosting.growing import Boosted
 from statclf.models.boosting.losses import Loss
@@ -74,6 +76,14 @@ class GbmEstimate(GivesMeans):
         if self.fixed_count is not None:
             return self.fixed_count
         return self.best_by_test or self.best_by_cv or len(self.boosted.trees)
+
+    def count_within(self, n_trees: object, least: int = 1) -> int:
+        """A number of iterations that the user has asked for. As in R, one that is too large means all of them."""
+        count = as_count(n_trees, "n_trees", least)
+        most = len(self.boosted.trees)
+        if count > most:
+            warn(f"n_trees is {count}, but the fit has only {most} trees, so all of them are used.")
+        return min(count, most)
 
     def first(self, count: int) -> Self:
         """The estimate that a fit of only `count` iterations would have from the same random draws."""

@@ -215,7 +215,7 @@ def relative_influence(object: Gbm, n_trees: float | None = None, scale: bool = 
     if n_trees is None:
         n_trees = fit._estimate.best_count
         print_trace(f"n.trees not given. Using {n_trees} trees.")
-    influences = pd.Series(fit._estimate.influences(fit._count_within_fit(n_trees)), fit.var_names.tolist())
+    influences = pd.Series(fit._estimate.influences(fit._estimate.count_within(n_trees)), fit.var_names.tolist())
     if as_flag(scale, "scale") and influences.any():
         influences /= influences.max()
     return influences.sort_values(ascending=False, kind="stable") if as_flag(sort, "sort") else influences

@@ -13,7 +13,7 @@ import pandas as pd
 from statclf.base.console import message
 from statclf.base.contingency_table import Table
 from statclf.base.flags import as_flag
-from statclf.errors import ArgumentError, StatclfError, one_of, warn
+from statclf.errors import ArgumentError, StatclfError, one_of
 from statclf.formulas.frame import ModelFrame
 from statclf.inputs.accepted import NewData, VectorLike
 from statclf.inputs.results import GivesDataFrames, ListInR, in_r
@@ -155,20 +155,9 @@ class Gbm(Fit, GivesDataFrames):
             return rows.labelled(scores[0])
         return marked_as_matrix(rows.labelled(scores.T, classes.group_axis))
 
-    def _first(self, count: int) -> Self:
-        """The fit as it was after `count` iterations."""
-        return replace(self, _estimate=self._estimate.first(count), _figures={})
-
     def _without_rows(self) -> Self:
         """The fit that `keep_data=False` asks for."""
         return replace(self, _training=None, _folds=[], _figures={"fit": self._fit, "cv_fitted": self._cv_fitted})
-
-    def _count_within_fit(self, n_trees: object, least: int = 1) -> int:
-        """A number of trees that the user has asked for. As in R, one that is too large means all of them."""
-        count = as_count(n_trees, "n_trees", least)
-        if count > self.n_trees:
-            warn(f"n_trees is {count}, but the fit has only {self.n_trees} trees, so all of them are used.")
-        return min(count, self.n_trees)
 
     @overload
     def predict(
@@ -259,7 +248,7 @@ class Gbm(Fit, GivesDataFrames):
         counts = [as_count(each, "n_trees", 0) for each in as_numbers(n_trees, "n_trees")]
         if not counts:
             raise StatclfError("n_trees is empty. Give a number of trees, or several.")
-        largest = self._count_within_fit(max(counts), 0)
+        largest = self._estimate.count_within(max(counts), 0)
         return [min(count, largest) for count in counts]
 
     def _by_count(self, values: np.ndarray, counts: list[int], rows: ModelFrame) -> pd.Series | pd.DataFrame:
@@ -302,7 +291,7 @@ class Gbm(Fit, GivesDataFrames):
         a percentage of the total if `normalize`. `method` may be another function of the fit and the number of trees.
         The largest come first if `order`. With `plotit` the first `cBars` are drawn, and `options` go to `barplot`.
         """
-        count = self.n_trees if n_trees is None else self._count_within_fit(n_trees)
+        count = self.n_trees if n_trees is None else self._estimate.count_within(n_trees)
         if method is not None and not callable(method):
             raise ArgumentError("method must be a function of the fit and a number of trees, as relative_influence is.")
         values = self._estimate.influences(count) if method is None else as_numbers(method(self, count), "method")
@@ -332,6 +321,12 @@ class Gbm(Fit, GivesDataFrames):
         used = np.count_nonzero(influences)
         lines.append(f"There were {len(influences)} predictors of which {used} had non-zero influence.")
         return "\n".join(lines)
+
+
+def first_iterations(fit: Fit, count: int) -> Fit:
+    """A boosted fit as it was after `count` iterations."""
+    assert isinstance(fit, Gbm)
+    return replace(fit, _estimate=fit._estimate.first(count), _figures={})
 
 
 @in_r.register

@@ -9,7 +9,7 @@ import functools
 import inspect
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, ParamSpec, TypeVar, get_args, get_origin
+from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -278,7 +278,7 @@ def _arguments_by_name(
 ) -> dict[str, Any]:
     """The arguments of a call in the order in which they were typed, each under the parameter that it is meant for."""
     signature = _signature(function)
-    if _has_data_early(signature, args):
+    if _has_data_early(list(signature.parameters), args):
         signature = _with_data_second(signature)
     bound = bound_arguments(function.__name__, signature, args, kwargs)
     positional = {name: bound[name] for name in list(signature.parameters)[: len(args)]}
@@ -286,16 +286,13 @@ def _arguments_by_name(
     return _as_formula_or_matrix(given, list(signature.parameters))
 
 
-def _has_data_early(signature: inspect.Signature, args: tuple[object, ...]) -> bool:
+def _has_data_early(parameters: list[str], args: tuple[object, ...]) -> bool:
     """Whether a frame follows the formula although `data` comes later, as in `glm("y ~ x", d)`."""
-    parameters = list(signature.parameters)
     if len(args) < 2 or parameters[0] != "formula" or "data" not in parameters[2:]:
         return False
     second = args[1]
     if isinstance(second, Mapping):
-        # A dict is a frame unless the second parameter itself takes one, as the distribution of `gbm` does.
-        types = get_args(signature.parameters[parameters[1]].annotation)
-        return not any(get_origin(each) is Mapping for each in types)
+        return parameters[1] != "distribution"  # That of `gbm` may itself be a dict.
     return isinstance(second, pd.DataFrame) or is_foreign_frame(second) or is_dask(second)
 
 

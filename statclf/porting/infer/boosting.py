@@ -1,6 +1,7 @@
 """Calls of the package gbm that both draw and give a value, and its methods that scripts call by their full names."""
 
 from dataclasses import replace
+from functools import partial
 
 from statclf.porting.chunk_options import truth_of
 from statclf.porting.infer.calls import Translation, r_translation
@@ -10,22 +11,19 @@ from statclf.porting.infer.wrapping import around
 from statclf.porting.syntax import Call, call
 from statclf.porting.typed import Apply, Value
 from statclf.rlang.kinds import NUMBERED_FRAME
-from statclf.rlang.records import RECORDS
 from statclf.rlang.tree import Constant
 
-_GENERICS = {
-    "gbm::predict.gbm": "stats::predict",
-    "gbm::summary.gbm": "base::summary",
-    "gbm::plot.gbm": "base::plot",
-}
 
-
-@r_translation(*_GENERICS)
-def _method(node: Call, scope: Scope) -> Value:
-    generic = replace(call(_GENERICS[node.meaning]), arguments=node.arguments)
+def _as_generic(name: str, node: Call, scope: Scope) -> Value:
+    generic = replace(call(name), arguments=node.arguments)
     if scope.effects.unused is node:
         scope.effects.unused = generic
     return scope.infer(generic)
+
+
+r_translation("gbm::predict.gbm")(partial(_as_generic, "stats::predict"))
+r_translation("gbm::summary.gbm")(partial(_as_generic, "base::summary"))
+r_translation("gbm::plot.gbm")(partial(_as_generic, "base::plot"))
 
 
 def _is_of_boosted(node: Call, scope: Scope) -> bool:
@@ -73,7 +71,9 @@ def _partial_plot(node: Call, scope: Scope, usual: Translation) -> Value:
 def _printed_plot(node: Call, scope: Scope, usual: Translation) -> Value:
     """R draws a partial plot by printing it, which a loop must do by name."""
     match node.arguments:
-        case ((_, Call() as inner),) if inner.record is RECORDS["base::plot"] and _is_of_boosted(inner, scope):
+        case ((_, Call() as inner),) if inner.meaning in ("base::plot", "gbm::plot.gbm") and _is_of_boosted(
+            inner, scope
+        ):
             if scope.effects.unused is node and not _may_be_true(inner, "return.grid", False):
                 scope.effects.unused = inner
                 return scope.infer(inner)
