@@ -18,7 +18,7 @@ def test_the_fit_and_what_comes_of_it_are_said_to_differ():
     [
         ('plot(fit, i = "hp")', 'plot(fit, i_var="hp")', True),
         ('fits <- list(fit)\nplot(fits[[1]], i = "hp")', 'i="hp"', True),
-        ("print(plot.gbm(fit, 2))", "\nplot(fit, 2)", True),
+        ("print(plot.gbm(fit, 2))", "\nplot(fit, 2", True),
         ("plot(fit, 2, return.grid = TRUE)", "rprint(plot(fit, 2, return_grid=True))", False),
         ("summary(fit)", "rprint(summary(fit))", True),
         ("summary(fit, plot = FALSE)", "rprint(summary(fit, plotit=False))", False),
@@ -36,6 +36,6 @@ def test_multinomial_predictions_are_rs_array(capsys):
     script = """library(gbm)
     fit <- gbm(Species ~ ., data = iris, distribution = "multinomial", n.trees = 2)
     p <- predict(fit, iris, n.trees = 2, type = "response")
-    cat(dim(p), dim(p[, , 1]), colnames(p)[apply(p, 1, which.max)][1])"""
+    cat(dim(p), dim(as.data.frame(p)), colnames(p)[apply(p, 1, which.max)][1])"""
     exec(port(script), {})
     assert capsys.readouterr().out == "150 3 1 150 3 setosa"

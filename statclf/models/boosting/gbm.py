@@ -1,9 +1,7 @@
-"""The functions `gbm`, `gbm_fit` and `relative_influence` of R's package gbm, and what the porter knows of them.
+"""The functions `gbm`, `gbm_fit` and `relative_influence` of R's package gbm.
 
 The functions read their arguments into a model frame, and fitting.py does the rest.
 """
-
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -18,6 +16,7 @@ from statclf.inputs.groups import group_numbers, vector_or_column
 from statclf.inputs.vectors import as_count, as_numbers, as_vector, check_lengths
 from statclf.models.boosting.fitting import Validation, as_share, fit_boosted, read_settings
 from statclf.models.boosting.gbm_fit import Gbm
+from statclf.models.boosting.port_rules import NOTE, kind_of_fit
 from statclf.models.boosting.response import Distribution
 from statclf.models.core.any_frame import frame_options
 from statclf.models.core.interface import kind_of_result
@@ -26,40 +25,13 @@ from statclf.models.core.replay import keeps_call
 from statclf.models.trees.variables import tree_frame
 from statclf.progress import print_trace
 from statclf.rlang.kinds import (
-    COUNT,
     NAMED_NUMBERS,
-    NO_VALUE,
-    NUMBER,
-    NUMBERS,
-    TEXTS,
-    UNKNOWN,
-    Kind,
-    constant_kind,
-    result,
 )
-from statclf.rlang.records import Defaults, Trait, r_function, r_method
-from statclf.rlang.results import Given
+from statclf.rlang.records import Trait, r_function
 from statclf.rlang.state import within_fold
 
-_NOTE = "scikit-learn grows these trees from other random rows, so the fit's numbers and all later draws are not R's."
-_OTHER_TREES = "the boosted trees are not R's, so these numbers are only near R's."
 
-
-def _kind_of_fit(given: Given) -> Kind:
-    """What the porter knows of the result."""
-    fields = dict.fromkeys(("train_error", "valid_error", "oobag_improve"), NUMBERS)
-    fields |= dict.fromkeys(("n_trees", "interaction_depth", "n_minobsinnode", "nTrain", "cv_folds"), COUNT)
-    fields |= dict.fromkeys(("initF", "shrinkage", "bag_fraction", "train_fraction"), NUMBER)
-    if given["cv_folds"].low > 1:
-        fields["cv_error"] = NUMBERS
-    if given["distribution"].text not in (None, "multinomial"):
-        fields["num_classes"] = constant_kind(1)
-    return replace(result("gbm", var_names=TEXTS, **fields), values_differ=_OTHER_TREES)
-
-
-@r_function(
-    "gbm::gbm", returns=_kind_of_fit, traits=Trait.NEEDS_ROWS | Trait.DRAWS, among_columns="weights", note=_NOTE
-)
+@r_function("gbm::gbm", returns=kind_of_fit, traits=Trait.NEEDS_ROWS | Trait.DRAWS, among_columns="weights", note=NOTE)
 @keeps_call()
 def gbm(
     formula: str,
@@ -143,11 +115,11 @@ def _read_groups(
 
 @r_function(
     "gbm::gbm.fit",
-    returns=_kind_of_fit,
+    returns=kind_of_fit,
     traits=Trait.NEEDS_ROWS | Trait.DRAWS,
     formals="x y offset misc distribution w=weights var.monotone n.trees interaction.depth n.minobsinnode shrinkage "
     "bag.fraction nTrain train.fraction keep.data verbose var.names response.name group",
-    note=_NOTE,
+    note=NOTE,
 )
 @keeps_call(name="gbm.fit")
 def gbm_fit(
@@ -219,35 +191,3 @@ def relative_influence(object: Gbm, n_trees: float | None = None, scale: bool = 
     if as_flag(scale, "scale") and influences.any():
         influences /= influences.max()
     return influences.sort_values(ascending=False, kind="stable") if as_flag(sort, "sort") else influences
-
-
-def _has_one_score(fit: Kind) -> bool:
-    """Whether a script's fit is surely not multinomial."""
-    return "num_classes" in fit.entries
-
-
-def _like_r_if_multinomial(given: Given) -> Defaults:
-    return {} if _has_one_score(given.first) else {"like_r": True}
-
-
-def _kind_of_predictions(given: Given) -> Kind:
-    has_one_count = "n_trees" not in given or given["n_trees"].shape == "scalar"
-    return Kind("vector", "number", storage="float") if _has_one_score(given.first) and has_one_count else UNKNOWN
-
-
-r_method(
-    "predict",
-    "gbm",
-    returns=_kind_of_predictions,
-    traits=Trait.SWALLOWS,
-    formals="object newdata n.trees type single.tree",
-    r_defaults=_like_r_if_multinomial,
-)
-r_method("summary", "gbm", returns=Kind("frame", entries={"var": Kind(mode="text"), "rel.inf": Kind(mode="number")}))
-r_method(
-    "plot",
-    "gbm",
-    returns=NO_VALUE,
-    formals="x i.var n.trees continuous.resolution return.grid type level.plot contour number overlap col.regions",
-    dropped="level.plot number overlap col.regions",
-)

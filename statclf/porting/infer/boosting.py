@@ -3,15 +3,17 @@
 from dataclasses import replace
 from functools import partial
 
+from statclf.models.boosting.port_rules import ARRAY_OF_ONE_COUNT
 from statclf.porting.chunk_options import truth_of
+from statclf.porting.infer import collecting  # noqa: F401  Its data.frame must be there to be wrapped.
 from statclf.porting.infer.calls import Translation, r_translation
 from statclf.porting.infer.models import fit_of
 from statclf.porting.infer.scope import Scope
 from statclf.porting.infer.wrapping import around
-from statclf.porting.syntax import Call, call
+from statclf.porting.syntax import DOTS, Call, call
 from statclf.porting.typed import Apply, Value
 from statclf.rlang.kinds import NUMBERED_FRAME
-from statclf.rlang.tree import Constant
+from statclf.rlang.tree import EMPTY, Constant, Subscript
 
 
 def _as_generic(name: str, node: Call, scope: Scope) -> Value:
@@ -70,11 +72,26 @@ def _partial_plot(node: Call, scope: Scope, usual: Translation) -> Value:
 @around("base::print")
 def _printed_plot(node: Call, scope: Scope, usual: Translation) -> Value:
     """R draws a partial plot by printing it, which a loop must do by name."""
-    match node.arguments:
-        case ((_, Call() as inner),) if inner.meaning in ("base::plot", "gbm::plot.gbm") and _is_of_boosted(
-            inner, scope
-        ):
-            if scope.effects.unused is node and not _may_be_true(inner, "return.grid", False):
-                scope.effects.unused = inner
-                return scope.infer(inner)
-    return usual(node, scope)
+    inner = node.arguments[0][1] if len(node.arguments) == 1 else None
+    if not isinstance(inner, Call) or inner.meaning not in ("base::plot", "gbm::plot.gbm"):
+        return usual(node, scope)
+    gives_grid = _may_be_true(inner, "return.grid", False)
+    if scope.effects.unused is not node or gives_grid or not _is_of_boosted(inner, scope):
+        return usual(node, scope)
+    scope.effects.unused = inner
+    return scope.infer(inner)
+
+
+@around("base::as.data.frame", "base::data.frame")
+def _frame_of_predictions(node: Call, scope: Scope, usual: Translation) -> Value:
+    """An array with labels is a table here, which a frame would lay out long, where R has a column for each class."""
+    if scope.script.outline.called.isdisjoint(("gbm", "gbm.fit")):
+        return usual(node, scope)
+    arguments = []
+    for name, each in node.arguments:
+        if each not in (DOTS, EMPTY) and scope.early(each).r_class == ARRAY_OF_ONE_COUNT.r_class:
+            scope.effects.differences.append("R ends the name of each class's column with the number of trees.")
+            each = Subscript(each, (EMPTY, EMPTY, Constant(1.0)), False)
+        arguments.append((name, each))
+    is_same = all(new is old for (_, new), (_, old) in zip(arguments, node.arguments, strict=True))
+    return usual(node if is_same else replace(node, arguments=tuple(arguments)), scope)
