@@ -47,7 +47,7 @@ _PANEL_SIZE = (4.4, 3.4)
 def plot_influences(influences: Influences, *, ax: Any = None, **options: Any) -> Any:
     """A horizontal bar for each predictor. The `options` are those of `barplot`."""
     bars = influences.bars
-    ax = one_axes(ax, (6.4, float(np.clip(1 + 0.2 * len(bars), 3, 18))))
+    ax = one_axes(ax, (6.4, float(np.clip(1 + 0.2 * len(bars), 3, 10))))
     usual: dict[str, Any] = {"col": marks.BLUE, "xlab": "Relative influence", "las": 1}
     return barplot(bars.iloc[::-1], horiz=True, ax=ax, **usual | options)
 

@@ -86,6 +86,14 @@ def test_the_units_of_the_variables_make_no_difference(d, x_scale, x_shift, y_sc
     np.testing.assert_allclose(boosted(changed).fit / y_scale, boosted(d).fit)
 
 
+def test_a_split_lies_halfway_between_the_values_of_its_bag(d):
+    # Halfway between their ranks would be among the low values, or among the high ones, if the bag lacks some.
+    x = np.arange(120.0) + 1000 * (np.arange(120) >= 60)
+    fit = boosted(d.assign(x=x, y=(x > 500) * 1.0), "y ~ x", n_trees=8)
+    low, near_low, near_high, high = s.predict(fit, {"x": [0, 500, 620, 2000]}, 8)
+    assert low == near_low < near_high == high
+
+
 def test_neighbouring_floats_are_parted(d):
     low = np.nextafter(1.0, 2)
     fit = boosted(d.assign(x=np.where(d.high, np.nextafter(low, 2), low)), "high ~ x", n_trees=1, shrinkage=1)

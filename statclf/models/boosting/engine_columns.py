@@ -1,4 +1,4 @@
-"""The predictors as the matrix that scikit-learn's boosting takes, and its trees as trees of the predictors again.
+"""The predictors as the matrix that scikit-learn's boosting takes, and its splits as splits of the predictors again.
 
 That *engine* takes only complete numbers in single precision, so each predictor is given to it as ranks. A tree needs
 only the order of a predictor's values, and ranks keep values apart that single precision would merge.
@@ -17,7 +17,7 @@ from typing import Any
 
 import numpy as np
 
-from statclf.models.boosting.trees import Split, Tree
+from statclf.models.boosting.trees import Split
 
 
 class EngineColumns:
@@ -67,44 +67,54 @@ class EngineColumns:
             ranks[place] = of_level[self._codes[place][bag]]
         return ranks.T
 
-    def tree(
-        self, nodes: Any, steps: np.ndarray, unit: float, bag: np.ndarray, level_ranks: dict[int, np.ndarray]
-    ) -> Tree:
-        """The tree for the engine's `nodes`, which are the `tree_` of an estimator.
+    def splits(
+        self, nodes: Any, x: np.ndarray, bag: np.ndarray, level_ranks: dict[int, np.ndarray], unit: float
+    ) -> list[Split]:
+        """The splits of the engine's `nodes`, which are the `tree_` of an estimator that was fitted to the matrix `x`.
 
-        `steps` has what each leaf adds to a score, and `unit` is that of the gradient to which the nodes were fitted.
+        `unit` is that of the gradient to which it was fitted.
         """
-        lefts = nodes.children_left
-        rights = nodes.children_right
-        weights = nodes.weighted_n_node_samples
-        squares = nodes.impurity * weights
-        values = steps.copy()
+        lefts = nodes.children_left.tolist()
+        rights = nodes.children_right.tolist()
+        weights = nodes.weighted_n_node_samples.tolist()
+        squares = (nodes.impurity * nodes.weighted_n_node_samples).tolist()
+        rows_of_node = {0: np.arange(len(x))}
         splits = []
-        for node in np.flatnonzero(lefts >= 0).tolist()[::-1]:
-            left = int(lefts[node])
-            right = int(rights[node])
+        for node, (left, right) in enumerate(zip(lefts, rights, strict=True)):
+            if left < 0:
+                continue
             column = int(nodes.feature[node])
-            place = self._predictor_of_column[column]
-            cut = float(nodes.threshold[node])
-            rule = level_ranks[place] <= cut if place in level_ranks else self._value_at(place, cut)
-            share = float(weights[left] / weights[node])
-            improvement = max(0.0, float(squares[node] - squares[left] - squares[right])) * unit * unit
-            splits.append(Split(node, left, right, place, rule, self._way_of_gaps(column, bag), share, improvement))
-            values[node] = share * values[left] + (1 - share) * values[right]
-        return Tree(splits[::-1], values)
+            cut = nodes.threshold[node]
+            rows = rows_of_node[node]
+            ranks = x[:, column].take(rows)
+            goes_left = ranks <= cut
+            rows_of_node[left] = rows[goes_left]
+            rows_of_node[right] = rows[~goes_left]
 
-    def _value_at(self, place: int, cut: float) -> float:
-        """The number that parts a predictor's values as `cut` parts their ranks."""
+            place = self._predictor_of_column[column]
+            if place in level_ranks:
+                rule: float | np.ndarray = level_ranks[place] <= cut
+            else:
+                # The cut is halfway between the last rank on its left and the first on its right.
+                last_rank = int(ranks[goes_left].max())
+                rule = self._value_between(place, last_rank, round(2 * cut) - last_rank)
+            share = weights[left] / weights[node]
+            improvement = max(0.0, squares[node] - squares[left] - squares[right]) * unit * unit
+            splits.append(Split(node, left, right, place, rule, self._way_of_gaps(column, bag), share, improvement))
+        return splits
+
+    def _value_between(self, place: int, lower_rank: int, upper_rank: int) -> float:
+        """The number halfway between a predictor's values of these ranks."""
         distinct = self._distinct[place]
-        count_below = int(cut)
-        # A cut beyond all the values parts them from the gaps.
-        if count_below == 0:
+        # If one of the ranks is that of the gaps, the split parts them from all the values.
+        if lower_rank == 0:
             return -np.inf
-        if count_below >= len(distinct):
+        if upper_rank > len(distinct):
             return np.inf
-        below, above = distinct[count_below - 1 : count_below + 1].tolist()
-        middle = below / 2 + above / 2
-        return middle if middle < above else below  # No float lies between two neighbouring ones.
+        lower = float(distinct[lower_rank - 1])
+        upper = float(distinct[upper_rank - 1])
+        middle = lower / 2 + upper / 2
+        return middle if middle < upper else lower  # No float lies between two neighbouring ones.
 
     def _way_of_gaps(self, column: int, bag: np.ndarray) -> str:
         place = self._predictor_of_column[column]

@@ -30,6 +30,9 @@ from statclf.rlang.state import within_fold
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+# With more bars there is no room to name each.
+_USUAL_BARS = 40
+
 
 class Fold(NamedTuple):
     """One fold of the fit's own cross-validation."""
@@ -289,7 +292,8 @@ class Gbm(Fit, GivesDataFrames):
 
         A predictor's influence is the fall in squared error by its splits in the first `n_trees`, by default all. It is
         a percentage of the total if `normalize`. `method` may be another function of the fit and the number of trees.
-        The largest come first if `order`. With `plotit` the first `cBars` are drawn, and `options` go to `barplot`.
+        The largest come first if `order`. With `plotit` the first `cBars` are drawn, by default up to 40, and
+        `options` go to `barplot`.
         """
         count = self.n_trees if n_trees is None else self._estimate.count_within(n_trees)
         if method is not None and not callable(method):
@@ -300,7 +304,7 @@ class Gbm(Fit, GivesDataFrames):
             influences = 100 * influences / influences.sum()
         if as_flag(order, "order"):
             influences = influences.sort_values(ascending=False, kind="stable")
-        bar_count = len(influences) if cBars is None else as_count(cBars, "cBars")
+        bar_count = _USUAL_BARS if cBars is None else as_count(cBars, "cBars")
         if as_flag(plotit, "plotit"):
             Influences(bars=influences.head(bar_count)).plot(ax=ax, **options)
         elif options:

@@ -149,4 +149,4 @@ class _Grower:
             engine, unit = loss.stepped(self._ensemble, x, y, means, weights, **self._options)
         nodes = engine.estimators_[0, 0].tree_
         steps = (self._shrinkage * unit * nodes.value[:, 0, 0]).clip(-loss.longest_step, loss.longest_step)
-        return self._columns.tree(nodes, steps, loss.gradient_unit(unit), bag, level_ranks)
+        return Tree.of(self._columns.splits(nodes, x, bag, level_ranks, loss.gradient_unit(unit)), steps)

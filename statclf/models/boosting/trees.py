@@ -44,6 +44,14 @@ class Tree(NamedTuple):
     splits: list[Split]
     values: np.ndarray
 
+    @classmethod
+    def of(cls, splits: list[Split], steps: np.ndarray) -> "Tree":
+        """The tree whose leaves add these `steps`, which have an entry for every node."""
+        values = steps.copy()
+        for split in reversed(splits):
+            values[split.node] = split.left_share * values[split.left] + (1 - split.left_share) * values[split.right]
+        return cls(splits, values)
+
     def scores(self, columns: Sequence[np.ndarray], length: int) -> np.ndarray:
         """What the tree adds to the score of each of `length` rows."""
         nodes = np.zeros(length, dtype=np.intp)

@@ -91,7 +91,7 @@ def _frame_of_predictions(node: Call, scope: Scope, usual: Translation) -> Value
     for name, each in node.arguments:
         if each not in (DOTS, EMPTY) and scope.early(each).r_class == ARRAY_OF_ONE_COUNT.r_class:
             scope.effects.differences.append("R ends the name of each class's column with the number of trees.")
-            each = Subscript(each, (EMPTY, EMPTY, Constant(1.0)), False)
+            each = Subscript(each, ((None, EMPTY), (None, EMPTY), (None, Constant(1.0))), False)
         arguments.append((name, each))
     is_same = all(new is old for (_, new), (_, old) in zip(arguments, node.arguments, strict=True))
     return usual(node if is_same else replace(node, arguments=tuple(arguments)), scope)
