@@ -163,3 +163,7 @@ def _places(key: Any, labels: Sequence[str | None]) -> Any:
         hint = suggestion(key, labels) if isinstance(key, str) else " For positions, use t.to_numpy()."
         raise StatclfError(f"The table has no label {key!r} among {quoted(labels)}.{hint}")
     return labels.index(_label(key))
+
+
+class LabelledArray(Table):
+    """An array with labels that is no table in R, so that a slice of two ways is an ordinary matrix."""

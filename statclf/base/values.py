@@ -14,7 +14,7 @@ from typing import Any, Literal, TypeAlias, TypeGuard
 import numpy as np
 import pandas as pd
 
-from statclf.base.contingency_table import Table
+from statclf.base.contingency_table import LabelledArray, Table
 from statclf.base.integer_gaps import MISSING_INTEGER, are_integers_with_gaps, check_exact, with_gaps
 from statclf.base.row_labels import are_automatic
 from statclf.base.tibbles import marked_like
@@ -208,7 +208,7 @@ def cells_of(x: object, name: str = "x") -> Cells:
         labels = tuple(pd.Index(way, dtype=object) for way in x.labels)
         names = labels[0] if x.ndim == 1 else None
         counts = _tidied(x.counts.ravel(order="F"), name)
-        return Cells(counts, names, x.shape, labels, is_table=True, headings=x.headings)
+        return Cells(counts, names, x.shape, labels, is_table=not isinstance(x, LabelledArray), headings=x.headings)
     x = as_pandas(x)
     if isinstance(x, pd.DataFrame):
         if is_matrix(x):

@@ -16,6 +16,7 @@ from statclf.evaluation.cv_glm import CvGlm
 from statclf.evaluation.roc import Roc
 from statclf.evaluation.validation_results import Comparison, CrossValidation
 from statclf.inference.table import AnovaTable
+from statclf.models.boosting.gbm_fit import Gbm
 from statclf.models.core.fit import Fit
 from statclf.models.core.interface import design_of, level_of
 from statclf.models.core.levels import Predicts
@@ -112,6 +113,13 @@ def _naive_bayes(x: NaiveBayes) -> pd.DataFrame:
     """A factor counts as one predictor, since naive Bayes makes no dummies of it."""
     row = _any_model(x)
     return row if design_of(x).is_one_matrix else row.assign(n_predictors=len(x.tables))
+
+
+@glancer.register
+def _gbm(x: Gbm) -> pd.DataFrame:
+    """A factor counts as one predictor."""
+    settings = _row(n_trees=x.n_trees, interaction_depth=x.interaction_depth, shrinkage=x.shrinkage)
+    return pd.concat([settings, _any_model(x).assign(n_predictors=len(x.var_names))], axis=1)
 
 
 @glancer.register

@@ -29,6 +29,10 @@ def test_the_depth_counts_splits(d):
     assert boosted(d, n_trees=1, interaction_depth=3).fit.nunique() == 4
 
 
+def test_a_glance_counts_a_factor_once(d):
+    assert s.glance(boosted(d))[["n_trees", "n_predictors"]].iloc[0].tolist() == [5, 3]
+
+
 def test_a_seed_repeats_the_fit_with_any_folds_and_threads(d):
     alone = boosted(d)
     with_folds = boosted(d, cv_folds=2)

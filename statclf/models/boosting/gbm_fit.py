@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.base.console import message
-from statclf.base.contingency_table import Table
+from statclf.base.contingency_table import LabelledArray, Table
 from statclf.base.flags import as_flag
 from statclf.errors import ArgumentError, StatclfError, one_of
 from statclf.formulas.frame import ModelFrame
@@ -265,7 +265,7 @@ class Gbm(Fit, GivesDataFrames):
     def _as_array(self, values: np.ndarray, counts: list[int], rows: ModelFrame) -> Table:
         assert self.classes is not None
         cells, _ = rows.padded(values.T)
-        return Table(cells, [range(1, len(cells) + 1), self.classes, counts])
+        return LabelledArray(cells, [range(1, len(cells) + 1), self.classes, counts])
 
     def residuals(self) -> pd.Series | pd.DataFrame:
         """The response less its fitted mean. For classes, that is 1 or 0 less the fitted probability."""

@@ -84,7 +84,7 @@ def _printed_plot(node: Call, scope: Scope, usual: Translation) -> Value:
 
 @around("base::as.data.frame", "base::data.frame")
 def _frame_of_predictions(node: Call, scope: Scope, usual: Translation) -> Value:
-    """An array with labels is a table here, which a frame would lay out long, where R has a column for each class."""
+    """R makes a column of each class of multinomial predictions, and our frames take no array of three ways."""
     if scope.script.outline.called.isdisjoint(("gbm", "gbm.fit")):
         return usual(node, scope)
     arguments = []
