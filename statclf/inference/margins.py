@@ -24,7 +24,7 @@ from statclf.inputs.accepted import NewData, PerRow, Scalar, Vcov, VectorLike
 from statclf.inputs.vectors import as_level, as_numbers, as_vector
 from statclf.models.core.covariance import quantile, wald_tests
 from statclf.models.core.fit import Fit
-from statclf.models.core.interface import HoldsFit, fit_of, has_level, level_of
+from statclf.models.core.interface import has_level, level_of
 from statclf.models.core.levels import HasParameters
 from statclf.models.regression.sandwich import covariance_of
 from statclf.rlang import kinds
@@ -57,7 +57,7 @@ class _Margin(NamedTuple):
 
 @r_function("marginaleffects::avg_predictions", returns=_MARGINS, r_defaults={"like_r": True})
 def avg_predictions(
-    model: Fit | HoldsFit,
+    model: Fit,
     newdata: NewData | None = None,
     variables: Variables | None = None,
     vcov: Vcov | None = None,
@@ -91,7 +91,7 @@ def avg_predictions(
 
     given = _as_variables(variables)
     grouping = [name for name in _as_names(by, "by") if name not in given]
-    rows = AveragedRows.of(fit_of(model), "avg_predictions", newdata, type, grouping, _weighting(wts, like_r))
+    rows = AveragedRows.of(model, "avg_predictions", newdata, type, grouping, _weighting(wts, like_r))
     settings = _settings(rows, given)
     totals = rows.total_by_group(lambda group: tuple(group.predictions(setting) for setting in settings))
     margins = [
@@ -104,7 +104,7 @@ def avg_predictions(
 
 @r_function("marginaleffects::avg_comparisons", returns=_MARGINS, r_defaults={"like_r": True})
 def avg_comparisons(
-    model: Fit | HoldsFit,
+    model: Fit,
     newdata: NewData | None = None,
     variables: Variables | None = None,
     type: str = "response",
@@ -142,9 +142,7 @@ def avg_comparisons(
     from statclf.inference.margin_rows import AveragedRows
 
     measure = measure_named(comparison, like_r=like_r)
-    rows = AveragedRows.of(
-        fit_of(model), "avg_comparisons", newdata, type, _as_names(by, "by"), _weighting(wts, like_r)
-    )
+    rows = AveragedRows.of(model, "avg_comparisons", newdata, type, _as_names(by, "by"), _weighting(wts, like_r))
     rows = replace(rows, calculus=calculus_for(measure, rows.calculus, rows.design))
     table = _table(rows, _effects(rows, variables, measure), vcov, conf_level, null=measure.no_effect)
     if like_r or isinstance(variables, Mapping):
@@ -154,7 +152,7 @@ def avg_comparisons(
 
 @r_function("marginaleffects::avg_slopes", returns=_MARGINS, r_defaults={"like_r": True})
 def avg_slopes(
-    model: Fit | HoldsFit,
+    model: Fit,
     newdata: NewData | None = None,
     variables: Names | None = None,
     type: str = "response",
@@ -176,8 +174,8 @@ def avg_slopes(
     from statclf.inference.margin_measures import DIFFERENCE
     from statclf.inference.margin_rows import AveragedRows
 
-    level_of(fit_of(model), HasParameters, "avg_slopes")
-    rows = AveragedRows.of(fit_of(model), "avg_slopes", newdata, type, _as_names(by, "by"), _weighting(wts, like_r))
+    level_of(model, HasParameters, "avg_slopes")
+    rows = AveragedRows.of(model, "avg_slopes", newdata, type, _as_names(by, "by"), _weighting(wts, like_r))
     names = None if variables is None else _as_names(variables, "variables")
     table = _table(rows, _effects(rows, names, DIFFERENCE, takes_slopes=True), vcov, conf_level)
     return _in_r_order(table, rows.by, DIFFERENCE) if like_r else table

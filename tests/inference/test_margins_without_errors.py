@@ -31,7 +31,6 @@ def test_each_class_has_its_mean_probability(d, model):
 def test_a_number_is_averaged_by_group(d):
     fit = s.knn_model("y ~ x", d)
     np.testing.assert_allclose(s.avg_predictions(fit, by="g").estimate, s.fitted(fit).groupby(d.g).mean())
-    assert s.avg_predictions(s.tune(fit, 2, k=[5])).equals(s.avg_predictions(fit))
     for options in ({"vcov": "HC3"}, {"type": "link"}):
         with pytest.raises(s.StatclfError, match="knn_model fit"):
             s.avg_predictions(fit, **options)
