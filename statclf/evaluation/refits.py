@@ -53,7 +53,7 @@ from statclf.rlang.tree import Name
 from statclf.rlang.values import plain
 
 # The arguments of a model that have an entry for each row of the data.
-_PER_ROW = ("data", "x", "y", "grouping", "weights", "offset", "foldid", "groups")
+_PER_ROW = ("data", "x", "y", "grouping", "weights", "offset", "foldid", "groups", "strata")
 
 
 def is_supervised(fit: object) -> TypeGuard[Fit]:
