@@ -88,7 +88,9 @@ def _operate(x: object, symbol: str, y: object, like_r: bool) -> RValue:
     whole = [side for side in sides if len(side) == length]
     shaped = [side for side in whole if side.dim is not None]
     named = [side for side in shaped if any(names is not None for names in side.dimnames or ())]
-    like = next(iter(named or shaped or [side for side in whole if side.names is not None]), Cells(values))
+    # R drops the names of a factor that it compares.
+    with_names = [side for side in whole if side.names is not None and side.kind != "factor"]
+    like = next(iter(named or shaped or with_names), Cells(values))
     table = next((each for each in tables if each.counts.size == length), None)
     if table is not None and values.dtype.kind in "fi":
         return table._with(np.reshape(values, table.shape, order="F"))

@@ -43,13 +43,18 @@ _WHERE_UNUSED: dict[str, Callable[[], object]] = {
 
 
 def note_on_nu(given: Given) -> str:
-    """scikit-learn adds up `nu` row by row where R multiplies, so the two start alike only if no sum is rounded."""
-    nu = given["nu"].value
-    is_exact = "nu" not in given or (isinstance(nu, int | float) and (nu * 1024) % 1 == 0)
-    type = given["type"].text
-    if is_exact or (type is not None and type.startswith(("C", "e"))):
+    """The solver's start for the types that use `nu` is R's only if its sums are exact.
+
+    scikit-learn adds `nu` (times `cost`, in regression) once for each row where R multiplies, which rounds otherwise.
+    """
+    type = given["type"].text or ""
+    if type.startswith(("C", "e")) or not ("type" in given or "nu" in given):
         return ""
-    return "with this nu the solver may stop at another point within its tolerance, and so at other support vectors."
+    addends = ("nu", "cost") if type.startswith("nu-r") else ("nu",)
+    values = [given[name].value for name in addends if name in given]
+    if all(isinstance(value, int | float) and (value * 1024) % 1 == 0 for value in values):
+        return ""
+    return "with nu the solver may stop at another point within its tolerance, and so at other support vectors."
 
 
 @in_r.register

@@ -6,7 +6,7 @@ kept, so that predicting needs no scikit-learn. `probability` and `cross` each t
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack, cast
 
 import numpy as np
 import pandas as pd
@@ -32,10 +32,18 @@ from statclf.models.svm.port_rules import SVM, note_on_nu
 from statclf.models.svm.scaling import Scaling, scaling_of_columns, scaling_of_response
 from statclf.models.svm.solver import CLASSIFICATIONS, REGRESSIONS, TYPES, Settings, solve, solve_for_classes
 from statclf.models.svm.svm_classifier import SvmClassifier
-from statclf.models.svm.svm_fit import SvmOneClass, SvmRegression
+from statclf.models.svm.svm_fit import Svm, SvmOneClass, SvmRegression
 from statclf.numerics.svm.machine import HIGHEST_DEGREE, KERNELS, Kernel
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.values import Value, numbers
+
+if TYPE_CHECKING:
+
+    class AnySvm(SvmClassifier, SvmRegression):  # type: ignore[misc]
+        """An editor cannot see which type of machine the data gives, so it is told of the fields of them all."""
+
+else:
+    AnySvm = SvmClassifier | SvmRegression | SvmOneClass
 
 
 @r_function(
@@ -75,7 +83,7 @@ def svm(
     functions: Functions | None = None,
     env: Env | None = None,
     like_r: bool = False,
-) -> SvmClassifier | SvmRegression | SvmOneClass:
+) -> AnySvm:
     """A support vector machine, as `svm("Species ~ .", data=iris)` or `svm(x, y)`. Fitting needs scikit-learn.
 
     `type` is by default "C-classification" for classes, "eps-regression" for numbers, and "one-classification" with no
@@ -127,14 +135,17 @@ def svm(
     if class_weights is not None and type != "C-classification" and not like_r:
         raise StatclfError(f'class_weights has no effect on {type}. It goes with type="C-classification".')
     scaled = scaling.applied(columns)
+    fit: Svm
     if type in CLASSIFICATIONS:
-        return _classifier(frame, scaled, scaling, settings, class_weights, cross, probability)
-    if type in REGRESSIONS:
-        return _regression(frame, scaled, scaling, settings, cross, probability)
-    if cross or probability:
+        fit = _classifier(frame, scaled, scaling, settings, class_weights, cross, probability)
+    elif type in REGRESSIONS:
+        fit = _regression(frame, scaled, scaling, settings, cross, probability)
+    elif cross or probability:
         raise StatclfError("cross and probability need a response, which one-classification does not have.")
-    estimate = SvmEstimate(count=len(frame), machine=solve(settings, scaled, None), scaling=scaling)
-    return SvmOneClass._of(frame, estimate, **_shown(settings))
+    else:
+        estimate = SvmEstimate(count=len(frame), machine=solve(settings, scaled, None), scaling=scaling)
+        fit = SvmOneClass._of(frame, estimate, **_shown(settings))
+    return cast(AnySvm, fit)
 
 
 def _classifier(
