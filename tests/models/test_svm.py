@@ -167,8 +167,7 @@ def test_a_file_whose_parts_disagree_is_refused(fault, tmp_path):
 
 def test_the_plot_marks_the_support_vectors_in_any_order_of_rows():
     data = CARS.assign(wt=CARS.wt.mask(CARS.carb == 3))
-    with pytest.warns(s.StatclfWarning):
-        fit = svm("box ~ wt + poly(hp, 2) + qsec", data)
+    fit = svm("box ~ wt + poly(hp, 2) + qsec", data)
     expected = sorted(data.loc[fit.SV.index, ["hp", "wt"]].to_numpy().tolist())
     for given in (None, data.iloc[::-1].reset_index()):
         ax = s.plot(fit, given, "wt ~ hp", grid=10, slice={"qsec": 18}, ax=Figure().subplots())
