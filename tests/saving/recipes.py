@@ -11,7 +11,7 @@ import pandas as pd
 
 import statclf as s
 from statclf.models.core.cutoffs import with_cutoff
-from statclf.r import train, trainControl
+from statclf.r import svm, train, trainControl
 
 FOLDER = Path(__file__).with_name("format-1")
 CARS = s.data("mtcars").assign(
@@ -51,6 +51,10 @@ RECIPES = {
     "regsubsets": lambda: s.regsubsets("mpg ~ wt + box + qsec", CARS),
     "prcomp": lambda: s.prcomp(X, scale=True),
     "mvr": lambda: s.plsr("mpg ~ wt + box + poly(qsec, k)", CARS, ncomp=2, validation="CV", env={"k": 2}),
+    "svm": lambda: svm("gears ~ wt + box", CARS, probability=True, cross=2),
+    "svm_votes": lambda: svm("box ~ wt + qsec", CARS, kernel="linear"),
+    "svm_regression": lambda: svm("mpg ~ wt + box", CARS, kernel="polynomial", probability=True, cross=2),
+    "svm_one_class": lambda: svm("~ wt + qsec", CARS),
     "vocabulary": lambda: BAG,
     "lm_imputed": lambda: s.lm("mpg ~ ns(impute(hp), 2) + impute(gears)", GAPPY),
     "glm_cutoff": lambda: with_cutoff(s.glm("box ~ wt", s.binomial, CARS), 0.1),
@@ -76,6 +80,8 @@ def predictions(name, model):
         return np.asarray(s.predict(model, CARS, type="class") == "manual", dtype=float)
     if name == "train":
         return np.asarray(s.predict(model, GAPPY, type="prob", na_action="pass"))
+    if name.startswith("svm_"):
+        return np.asarray(s.predict(model, CARS, type="decision"))
     if name == "lm_part":
         return np.asarray(s.predict(model, {"CARS$wt": CARS.wt}))
     if name in ("lm", "lm_aliased", "glm", "glm_offset", "glm_firth", "glm_separated", "glm_nb"):
@@ -88,7 +94,7 @@ def predictions(name, model):
 
 
 def save(name, model, path):
-    s.save_model(model, path, **({"include_data": True} if name.startswith("knn") else {}))
+    s.save_model(model, path, **({"include_data": True} if name.startswith(("knn", "svm")) else {}))
 
 
 if __name__ == "__main__":
