@@ -98,7 +98,7 @@ def plot_svm(
     points(ax, across.jittered(), up.jittered(skip=1), codes, pen=pen)
     set_axes(ax, across, up, variables)
     ax.set_title(title, fontsize="medium", **LITERAL)
-    _add_legend(ax, model, point_colours, region_colours if fill else None, svSymbol)
+    _add_legend(ax, model, point_colours, region_colours if fill else None, symbols)
     return ax
 
 
@@ -187,13 +187,18 @@ def _colours(given: Values, default: list[str]) -> np.ndarray:
 
 
 def _add_legend(
-    ax: "Axes", model: PlottedModel, point_colours: np.ndarray, region_colours: np.ndarray | None, symbol: str | int
+    ax: "Axes", model: PlottedModel, point_colours: np.ndarray, region_colours: np.ndarray | None, symbols: np.ndarray
 ) -> None:
-    """Each class's dot on the colour of its region, and then the symbol of the support vectors."""
-    line = library("lines").Line2D
-    keys = [line([], [], color=colour, marker="o", fillstyle="none", linestyle="") for colour in point_colours]
+    """Each class's symbol on the colour of its region, and then the symbol of the support vectors."""
+    keys: list[object] = [_key(symbols[0], colour) for colour in point_colours]
     if region_colours is not None:
         patches = [library("patches").Patch(facecolor=colour) for colour in region_colours]
         keys = list(zip(patches, keys, strict=True))
-    cross = line([], [], color=GREY, marker=symbol_of(symbol).marker, markeredgewidth=0.5, linestyle="")
-    legend(ax, [*keys, cross], [*(model.classes or []), "support vector"], model.response)
+    legend(ax, [*keys, _key(symbols[1], GREY)], [*(model.classes or []), "support vector"], model.response)
+
+
+def _key(pch: str | int, colour: str) -> object:
+    symbol = symbol_of(pch)
+    inside = colour if symbol.filled_with == "col" else "none"
+    look = {"markersize": symbol.size, "markerfacecolor": inside, "markeredgewidth": float(symbol.has_edge)}
+    return library("lines").Line2D([], [], color=colour, marker=symbol.marker, linestyle="", **look)

@@ -13,12 +13,11 @@ from statclf.printing.matrices import marked_as_matrix, matrix_text
 _KEY = "attributes"
 
 
-class _Note:
-    """It is no dict, since pandas would copy all of one in each operation, and fail to compare two in `concat`."""
+class _Note(str):
+    """It is text with fields, since pandas copies `attrs` in each operation, compares them, and writes them as JSON."""
 
-    def __init__(self, vector: pd.Series, matrices: Mapping[str, pd.DataFrame]) -> None:
-        self.vector = vector.copy()
-        self.matrices = matrices
+    vector: pd.Series
+    matrices: Mapping[str, pd.DataFrame]
 
     def __deepcopy__(self, memo: object) -> "_Note":
         return self
@@ -27,7 +26,10 @@ class _Note:
 def with_attached(vector: pd.Series, matrices: Mapping[str, pd.DataFrame]) -> pd.Series:
     """Attach the matrices to the vector by their names, and return it."""
     if matrices:
-        vector.attrs[_KEY] = _Note(vector, matrices)
+        note = _Note(", ".join(matrices))
+        note.vector = vector.copy()
+        note.matrices = matrices
+        vector.attrs[_KEY] = note
     return vector
 
 

@@ -41,6 +41,7 @@ from statclf.models.regression.polr_fit import PolrSummary
 from statclf.models.regression.sandwich import covariance_of
 from statclf.models.regression.summary_parts import RegressionSummary
 from statclf.models.subsets.subsets_fit import SubsetsFit, SubsetsSummary
+from statclf.models.svm.estimates import SvmMeans
 from statclf.rownumbers import RowNumbers
 
 
@@ -109,6 +110,11 @@ def _mean_response(estimate: Predicts, fit: Fit) -> float:
 def _mean_of_neighbours(estimate: KnnEstimate, fit: Fit) -> float:
     """The estimate holds the responses, even when it is loaded from a file."""
     return estimate.y.mean()
+
+
+@_mean_response.register
+def _mean_of_machine(estimate: SvmMeans, fit: Fit) -> float:
+    return estimate.mean_response
 
 
 def has_estimates(x: object) -> bool:

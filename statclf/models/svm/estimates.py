@@ -108,6 +108,7 @@ class SvmMeans(SvmEstimate, GivesMeans):
     """A machine for a number. Its decision value is the prediction of the scaled response."""
 
     response_scaling: Scaling
+    mean_response: float  # which `tidy` shows, even of a model that was saved without its rows
 
     def means(self, rows: ModelFrame) -> np.ndarray:
         return self.response_scaling.undone(self.decision_values(rows))[:, 0]

@@ -82,7 +82,7 @@ def _columns_to_scale(design: Design, scale: object, like_r: bool) -> np.ndarray
 
 def _flags(scale: object, names: list[str], noun: str, *, pads: bool) -> np.ndarray:
     """A flag for each name. With `pads`, as in R, spare flags are ignored and those that are lacking are true."""
-    given = by_label(scale, names, "scale", noun)
+    given = by_label(scale.tolist() if isinstance(scale, np.ndarray) else scale, names, "scale", noun)
     each = list(given) if isinstance(given, Collection) and not isinstance(given, str) else [given]
     flags = np.array([as_flag(flag, "scale") for flag in each], dtype=bool)
     if len(flags) == 1:

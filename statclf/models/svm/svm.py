@@ -179,7 +179,12 @@ def _regression(
     y = response_scaling.applied(response)
     machine = solve(settings, x, y)
     estimate = SvmMeans(
-        count=len(frame), classes=None, machine=machine, scaling=scaling, response_scaling=response_scaling
+        count=len(frame),
+        classes=None,
+        machine=machine,
+        scaling=scaling,
+        response_scaling=response_scaling,
+        mean_response=float(response.mean()),
     )
     sigma = folds.laplace_scale(settings, x, y) if probability else None
     unit = response_scaling.spreads[0]

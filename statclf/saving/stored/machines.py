@@ -16,7 +16,7 @@ RECORDS: dict[str, StoredRecord] = {
     "svm_one_class": stored_fit(SvmOneClass, "type cost nu epsilon"),
     "svm_votes": stored(SvmVotes, "count classes machine scaling order"),
     "svm_probabilities": stored(SvmProbabilities, "count classes machine scaling order sigmoids"),
-    "svm_means": stored(SvmMeans, "count classes machine scaling response_scaling"),
+    "svm_means": stored(SvmMeans, "count classes machine scaling response_scaling mean_response"),
     "svm_region": stored(SvmEstimate, "count machine scaling"),
     "svm_machine": stored(Machine, "kernel vectors positions coefs rho class_sizes"),
     "svm_kernel": stored(Kernel, "name gamma degree coef0"),
