@@ -21,6 +21,7 @@ from statclf.models.penalised.cv_glmnet_fit import CvGlmnetFit
 from statclf.models.penalised.glmnet_fit import GlmnetFit
 from statclf.models.regression.regression import RegressionFit
 from statclf.models.subsets.subsets_fit import SubsetsFit
+from statclf.models.svm.svm_fit import Svm
 from statclf.plots.boosting import plot_influences, plot_partial
 from statclf.plots.components import plot_validation, plot_variances
 from statclf.plots.curves import plot_comparison, plot_descent, plot_folds, plot_passes, plot_selection, plot_subsets
@@ -31,6 +32,7 @@ from statclf.plots.groups import plot_lda, plot_mixture
 from statclf.plots.paths import plot_cv_glmnet, plot_path
 from statclf.plots.probabilities import plot_calibration, plot_precision_recall
 from statclf.plots.roc import plot_curve
+from statclf.plots.support_vectors import plot_svm
 from statclf.plots.tables import plot_confusion, plot_filter, plot_table
 from statclf.plots.tuning import plot_tuning
 from statclf.selection.cross_validated import FeatureSelection
@@ -46,6 +48,7 @@ def drawer(x: object) -> Any:
 
 drawer.register(RegressionFit, plot_diagnostics)
 drawer.register(Lda, plot_lda)
+drawer.register(Svm, plot_svm)
 drawer.register(GaussianMixture, plot_mixture)
 drawer.register(ValidationCurves, plot_validation)
 drawer.register(Prcomp, plot_variances)
