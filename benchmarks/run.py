@@ -11,13 +11,14 @@ import costs
 import estimators
 import large_data
 import loops
+import machines
 import peers
 import selection
 import training
 
 from statclf import options
 
-ROWS = peers.ROWS | analysis.ROWS | corners.ROWS | estimators.ROWS | boosting.ROWS
+ROWS = peers.ROWS | analysis.ROWS | corners.ROWS | estimators.ROWS | boosting.ROWS | machines.ROWS
 USUAL = {"scaling": costs.scaling, "import": costs.import_time, "loops": loops.loops}
 ON_REQUEST = {"step": selection.stepwise, "lasso": selection.lasso, "text": selection.text}
 ON_REQUEST |= {"dask": large_data.large_data, "train": training.training}

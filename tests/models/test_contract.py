@@ -15,7 +15,7 @@ from sklearn.naive_bayes import GaussianNB
 
 import statclf as s
 from statclf.models.core.other_spellings import OTHER_NAMES, SPELLINGS
-from statclf.r import gbm
+from statclf.r import gbm, svm
 
 
 class Model(NamedTuple):
@@ -67,6 +67,8 @@ MODELS = {
     "sklearn_regressor": Model(partial(s.sklearn_model, Ridge()), "amount"),
     "gbm": Model(partial(gbm, distribution="bernoulli", **FEW_TREES), values=classes),
     "gbm_regression": Model(partial(gbm, distribution="gaussian", **FEW_TREES), "amount"),
+    "svm": Model(partial(svm, type="C-classification"), "side"),
+    "svm_regression": Model(svm, "amount"),
 }
 
 
@@ -270,7 +272,7 @@ def any_fit(request, d):
 
 
 def reloaded(fit, folder):
-    s.save_model(fit, folder / "fit.statclf", **({"include_data": True} if fit.call.name == "knn_model" else {}))
+    s.save_model(fit, folder / "fit.statclf", include_data=fit.call.name in ("knn_model", "svm"))
     return s.load_model(folder / "fit.statclf")
 
 

@@ -42,7 +42,11 @@ _WHERE_UNUSED: dict[str, Callable[[], object]] = {
 }
 
 
-def note_on_nu(given: Given) -> str:
+def kind_of_fit(given: Given) -> Kind:
+    return replace(SVM, values_differ=_difference_by_nu(given))
+
+
+def _difference_by_nu(given: Given) -> str:
     """The solver's start for the types that use `nu` is R's only if its sums are exact.
 
     scikit-learn adds `nu` (times `cost`, in regression) once for each row where R multiplies, which rounds otherwise.
@@ -54,7 +58,7 @@ def note_on_nu(given: Given) -> str:
     values = [given[name].value for name in addends if name in given]
     if all(isinstance(value, int | float) and (value * 1024) % 1 == 0 for value in values):
         return ""
-    return "with nu the solver may stop at another point within its tolerance, and so at other support vectors."
+    return "With this nu, the solver may stop at another point within its tolerance than it does in R."
 
 
 @in_r.register

@@ -28,7 +28,7 @@ from statclf.models.core.classes import Classes, has_counts, refuse_no_predictor
 from statclf.models.core.replay import keeps_call
 from statclf.models.svm import folds
 from statclf.models.svm.estimates import SvmEstimate, SvmMeans, SvmProbabilities, SvmVotes
-from statclf.models.svm.port_rules import SVM, note_on_nu
+from statclf.models.svm.port_rules import kind_of_fit
 from statclf.models.svm.scaling import Scaling, scaling_of_columns, scaling_of_response
 from statclf.models.svm.solver import CLASSIFICATIONS, REGRESSIONS, TYPES, Settings, solve, solve_for_classes
 from statclf.models.svm.svm_classifier import SvmClassifier
@@ -48,13 +48,12 @@ else:
 
 @r_function(
     "e1071::svm",
-    returns=SVM,
+    returns=kind_of_fit,
     traits=Trait.SWALLOWS | Trait.DRAWS,
     formula_formals="x data",
     among_columns="subset",
     dropped="fitted",
     r_defaults={"like_r": True},
-    note=note_on_nu,
 )
 @keeps_call(cutoff=64)
 def svm(
