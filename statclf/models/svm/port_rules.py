@@ -16,7 +16,7 @@ from statclf.models.svm.solver import TYPES
 from statclf.models.svm.svm_fit import Svm
 from statclf.models.svm.svm_printout import SvmSummary
 from statclf.numerics.svm.machine import KERNELS
-from statclf.rlang.kinds import COUNT, NAMED_NUMBERS, NO_VALUE, NUMBER, NUMBERS, result
+from statclf.rlang.kinds import COUNT, NAMED_NUMBERS, NO_VALUE, NUMBER, NUMBERS, Kind, result
 from statclf.rlang.records import Trait, r_method
 from statclf.rlang.results import Given
 

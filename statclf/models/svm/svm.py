@@ -104,8 +104,7 @@ def svm(
 
     >>> fit = svm("Species ~ Petal.Length + Petal.Width", data=data("iris"), kernel="linear", cost=10)
     >>> rprint(predict(fit, {"Petal.Length": [1.5, 5.5], "Petal.Width": [0.3, 2]}))
-            1         2
-       setosa virginica
+    [1] setosa    virginica
     Levels: setosa versicolor virginica
     """
     type = None if type is None else one_of(type, "type", TYPES)

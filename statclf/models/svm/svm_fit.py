@@ -121,10 +121,18 @@ class Svm(Fit):
         """R names a decision value by its pair of classes, and keeps the stroke between them where there are none."""
         return ["/"]
 
+    @property
+    def _is_one_plane(self) -> bool:
+        return self.kernel == "linear" and len(self._estimate.machine.rho) == 1
+
+    def __dir__(self) -> list[str]:
+        """Messages suggest only what is listed here, so `coef` is left out where it would be refused."""
+        return [name for name in super().__dir__() if name != "coef" or self._is_one_plane]
+
     def coef(self) -> pd.Series:
         """The intercept and slopes of the decision value in the scaled columns, for a linear kernel."""
         machine = self._estimate.machine
-        if self.kernel != "linear" or len(machine.rho) > 1:
+        if not self._is_one_plane:
             raise StatclfError(
                 'An svm has coefficients only with kernel="linear" and at most two classes. For the weights of the '
                 "support vectors, read fit.coefs."
