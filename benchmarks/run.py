@@ -9,6 +9,7 @@ import boosting
 import corners
 import costs
 import estimators
+import forests
 import large_data
 import loops
 import machines
@@ -19,6 +20,7 @@ import training
 from statclf import options
 
 ROWS = peers.ROWS | analysis.ROWS | corners.ROWS | estimators.ROWS | boosting.ROWS | machines.ROWS
+ROWS |= forests.ROWS
 USUAL = {"scaling": costs.scaling, "import": costs.import_time, "loops": loops.loops}
 ON_REQUEST = {"step": selection.stepwise, "lasso": selection.lasso, "text": selection.text}
 ON_REQUEST |= {"dask": large_data.large_data, "train": training.training}

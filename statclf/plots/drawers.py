@@ -17,6 +17,7 @@ from statclf.models.descent.logistic_gd import LogisticDescentFit
 from statclf.models.descent.perceptron import PerceptronFit
 from statclf.models.discriminant.gaussian_mixture import GaussianMixture
 from statclf.models.discriminant.lda import Lda
+from statclf.models.forests.forest_fit import RandomForest
 from statclf.models.penalised.cv_glmnet_fit import CvGlmnetFit
 from statclf.models.penalised.glmnet_fit import GlmnetFit
 from statclf.models.regression.regression import RegressionFit
@@ -26,6 +27,7 @@ from statclf.plots.boosting import plot_influences, plot_partial
 from statclf.plots.components import plot_validation, plot_variances
 from statclf.plots.curves import plot_comparison, plot_descent, plot_folds, plot_passes, plot_selection, plot_subsets
 from statclf.plots.diagnostics import plot_diagnostics
+from statclf.plots.forests import plot_forest
 from statclf.plots.graphics.distributions import plot_density, plot_ecdf
 from statclf.plots.graphics.histogram import Histogram, plot_histogram
 from statclf.plots.groups import plot_lda, plot_mixture
@@ -59,6 +61,7 @@ drawer.register(Gbm, plot_partial)
 drawer.register(Influences, plot_influences)
 drawer.register(LogisticDescentFit, plot_descent)
 drawer.register(PerceptronFit, plot_passes)
+drawer.register(RandomForest, plot_forest)
 drawer.register(CrossValidation, plot_folds)
 drawer.register(Comparison, plot_comparison)
 drawer.register(FeatureSelection, plot_selection)

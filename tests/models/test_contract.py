@@ -15,7 +15,7 @@ from sklearn.naive_bayes import GaussianNB
 
 import statclf as s
 from statclf.models.core.other_spellings import OTHER_NAMES, SPELLINGS
-from statclf.r import gbm, svm
+from statclf.r import gbm, randomForest, svm
 
 
 class Model(NamedTuple):
@@ -63,6 +63,7 @@ MODELS = {
         partial(s.glmnet, family="binomial", lambda_=0.02), values=partial(s.predict, s=0.02, type="class")
     ),
     "cv_glmnet": Model(partial(s.cv_glmnet, nfolds=3, nlambda=8), "amount"),
+    "randomForest": Model(partial(randomForest, ntree=5, na_action="na.omit")),
     "sklearn_classifier": Model(partial(s.sklearn_model, GaussianNB())),
     "sklearn_regressor": Model(partial(s.sklearn_model, Ridge()), "amount"),
     "gbm": Model(partial(gbm, distribution="bernoulli", **FEW_TREES), values=classes),
@@ -109,7 +110,8 @@ def test_predictions_keep_labels_and_need_no_other_rows(model, d):
     assert_same(predicted, model.predict(fit, d).iloc[[7, 3, 3, 40]])
     assert predicted.index.equals(new.index)
     assert predicted.name is None
-    assert_same(model.predict(fit, None), model.predict(fit, d))
+    if fit.call.name != "randomForest":  # It predicts its own rows out of bag.
+        assert_same(model.predict(fit, None), model.predict(fit, d))
 
 
 def test_an_incomplete_row_has_no_prediction(model, d):
@@ -147,10 +149,11 @@ def test_the_data_and_the_fit_leave_each_other_alone(model, d):
     original = d.copy(deep=True)
     fit = model.fit(d, "x + z")
     expected = model.predict(fit, d)
+    of_own_rows = model.predict(fit, None)
     s.cross_validate(fit, 3)
     pd.testing.assert_frame_equal(d, original)
     d.iloc[:, :3] = 0.0
-    assert_same(model.predict(fit, None), expected)
+    assert_same(model.predict(fit, None), of_own_rows)
     s.set_seed(1)
     assert_same(model.predict(s.update(fit), original), expected)
 
@@ -261,7 +264,7 @@ OTHER_FITS = {
     "prcomp": lambda d: s.prcomp(d[["x", "z"]]),
 }
 # The tests of these save and load each, so a model that no file can hold is left out.
-CANNOT_BE_SAVED = {"sklearn_classifier", "sklearn_regressor", "gbm", "gbm_regression"}
+CANNOT_BE_SAVED = {"randomForest", "sklearn_classifier", "sklearn_regressor", "gbm", "gbm_regression"}
 EVERY_FIT = {name: model.fit for name, model in MODELS.items() if name not in CANNOT_BE_SAVED} | OTHER_FITS
 
 
