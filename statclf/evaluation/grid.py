@@ -149,15 +149,13 @@ class Grid:
     meaning: str | None = None  # of the weights, as `Refits.of` takes it
     select: object = None  # as `cross_validate` takes it
     predict_by: Callable[..., object] | None = None  # the user's function of a fit and new data, in place of `predict`
-    uses_paths: bool = True  # If not, each candidate has a fit of its own in each fold.
+    paths: dict[str, Path] | None = None  # those to use in place of the model's own
     draws_only_in_folds: bool = False  # whether the fits that only check the arguments give their random numbers back
 
     @cached_property
     def _batches(self) -> list[_Batch]:
-        if not self.uses_paths:
-            return _batches_of(self.fit, self.settings, shares_paths=False, paths={})
         # A function may choose other variables for each value on a path.
-        return _batches_of(self.fit, self.settings, shares_paths=not callable(self.select))
+        return _batches_of(self.fit, self.settings, shares_paths=not callable(self.select), paths=self.paths)
 
     @cached_property
     def refits(self) -> Refits:

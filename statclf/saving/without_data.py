@@ -13,10 +13,12 @@ from statclf.base.bag_of_words import BagOfWords
 from statclf.errors import StatclfError
 from statclf.formulas.design import Design
 from statclf.inputs.labels import Positions
+from statclf.models.boosting.gbm_fit import Gbm
 from statclf.models.core.call import Call
 from statclf.models.core.fit import Fit
 from statclf.models.core.interface import design_of, every_figure, has_rows, rows_of, stripped
 from statclf.models.engines.estimator_fit import SklearnFit
+from statclf.models.forests.forest_fit import RandomForest
 from statclf.models.prepared.prepared_fit import PreparedFit, for_saving
 from statclf.rlang.deparser import deparse
 from statclf.rlang.evaluator import column_named_by, is_imputing
@@ -48,6 +50,7 @@ def storable(fit: Fit | BagOfWords) -> Fit | BagOfWords:
 def _storable_of_prepared(fit: PreparedFit) -> Fit:
     if has_rows(fit):
         _refuse_unused_levels(fit)
+    storable(fit.finalModel)  # It refuses a model that has no records.
     return for_saving(fit, without_data)
 
 
@@ -57,6 +60,14 @@ def _storable_of_estimator(fit: SklearnFit) -> Fit:
         f"save_model() writes only plain data and never pickles, so it cannot store the {type(fit.estimator).__name__} "
         "of this sklearn_model. Keep the code that fits it, with its set_seed. Python's pickle can store the fit, but "
         "that file holds the training rows, and runs code when it is loaded."
+    )
+
+
+@storable.register
+def _storable_of_ensemble(fit: RandomForest | Gbm) -> Fit:
+    raise StatclfError(
+        f"save_model() cannot store the trees of {fit.call.name}. Keep the code that fits them, with its set_seed. "
+        "Python's pickle can store the fit, but that file holds the training rows, and runs code when it is loaded."
     )
 
 

@@ -40,7 +40,7 @@ class ControlledTuner(Tuner):
         return replace(
             super().grid_of(fit, meaning),
             predict_by=self.predict_by,
-            uses_paths=not self.fits_draw and self.predict_by is None,
+            paths={} if self.fits_draw or self.predict_by is not None else None,
             draws_only_in_folds=True,
         )
 

@@ -5,6 +5,7 @@ import pandas as pd
 
 from statclf.formulas.frame import ModelFrame
 from statclf.internal import frozen_dataclass
+from statclf.models.trees.variables import variables_of
 from statclf.rlang.tree import Name
 
 
@@ -19,11 +20,36 @@ class Preparation:
     fill: np.ndarray | None
 
     def applied_to(self, numbers: pd.DataFrame) -> pd.DataFrame:
-        """These columns of the frame, prepared. Its other columns are left out."""
+        """These columns of the frame, prepared. Its factors stay as they are, and its other columns are left out."""
         values = (numbers[self.columns].to_numpy(dtype=float) - self.centre) / self.spread + self.shift
         if self.fill is not None:
             values = np.where(np.isnan(values), self.fill, values)
-        return pd.DataFrame(values, numbers.index, self.columns, copy=False)
+        prepared = pd.DataFrame(values, numbers.index, self.columns, copy=False)
+        factors = factors_among(numbers)
+        if not factors:
+            return prepared
+        prepared = prepared.assign(**{name: numbers[name].array for name in factors})
+        return prepared[numbers.columns.intersection(prepared.columns, sort=False)]
+
+
+def factors_among(x: pd.DataFrame) -> list[str]:
+    """The names of the columns that are factors."""
+    return [str(name) for name, dtype in x.dtypes.items() if isinstance(dtype, pd.CategoricalDtype)]
+
+
+def variables_with_factors(rows: ModelFrame) -> pd.DataFrame:
+    """As `predictors_of`, for the rows of a call with x and y, but with each factor as one column."""
+    design = rows.design
+    x = predictors_of(rows)
+    term_of_column = design.assign[design.terms.intercept :] - 1
+    columns: dict[str, object] = {}
+    for term, ((label,), variable) in enumerate(zip(design.terms.products, variables_of(design), strict=True)):
+        if design.codings[label].kind == "factor":
+            levels = pd.CategoricalDtype(design.codings[label].names, variable.is_ordered)
+            columns[variable.name] = pd.Categorical.from_codes(rows.variables[label], dtype=levels)
+        else:
+            columns |= {name: x[name].to_numpy() for name in x.columns[term_of_column == term]}
+    return pd.DataFrame(columns, x.index)
 
 
 def predictors_of(rows: ModelFrame) -> pd.DataFrame:

@@ -4,7 +4,7 @@ The result of caret's `train` is one, and adds the scores that led to it. A save
 """
 
 from collections.abc import Callable
-from dataclasses import fields, replace
+from dataclasses import fields
 from typing import Any, Literal, NoReturn, overload
 
 import numpy as np
@@ -20,8 +20,8 @@ from statclf.internal import frozen_dataclass
 from statclf.models.core.fit import Fit, classified, new_rows_of, over_rows, training_of
 from statclf.models.core.interface import level_of
 from statclf.models.core.levels import GivesMeans
-from statclf.models.prepared.preparation import Preparation, predictors_of
-from statclf.models.prepared.ties import ALWAYS_APPLIED, TIE_RULES
+from statclf.models.prepared.preparation import Preparation, predictors_of, variables_with_factors
+from statclf.models.prepared.ties import ALWAYS_APPLIED, MODELS_OWN, TIE_RULES
 from statclf.printing.printout import Printout
 
 
@@ -40,29 +40,49 @@ class PreparedEstimate(GivesMeans):
 
     @property
     def keeps_missing_predictors(self) -> bool:  # type: ignore[override]
-        return self.preparation is not None and self.preparation.fill is not None
+        fills_gaps = self.preparation is not None and self.preparation.fill is not None
+        return fills_gaps or self.model._estimate.keeps_missing_predictors
 
     @property
     def holds_rows(self) -> bool:  # type: ignore[override]
         return self.model._estimate.holds_rows
 
+    def _rows_for_model(self, rows: ModelFrame) -> ModelFrame:
+        x = variables_with_factors(rows) if self.model.xlevels else predictors_of(rows)
+        return new_rows_of(self.model, x if self.preparation is None else self.preparation.applied_to(x))
+
     def means(self, rows: ModelFrame) -> np.ndarray:
-        x = predictors_of(rows)
-        own_rows = new_rows_of(self.model, x if self.preparation is None else self.preparation.applied_to(x))
+        own_rows = self._rows_for_model(rows)
         means = level_of(self.model, GivesMeans, "predict").means(own_rows)
         if self.classes is None and means.ndim == 2:
             means = means[:, -1]  # A binomial model takes 0 and 1 for classes, but to caret they are numbers.
         return own_rows.padded(means)[0]
 
     def check_sizes(self, rows: ModelFrame) -> None:
-        if self.ties not in TIE_RULES:
+        if self.ties not in (*TIE_RULES, MODELS_OWN):
             raise ValueError("it has an unknown rule for ties")
         super().check_sizes(rows)
+
+    def own_classes(self, rows: ModelFrame) -> np.ndarray | None:
+        if self.ties != MODELS_OWN or self.classes is None or self.classes.cutoff is not None:
+            return None
+        own_rows = self._rows_for_model(rows)
+        codes = level_of(self.model, GivesMeans, "predict").predicted(own_rows)
+        return np.nan_to_num(own_rows.padded(codes.astype(float))[0], nan=-1).astype(int)
 
     def decided(self, probabilities: np.ndarray) -> np.ndarray:
         if self.classes is not None and self.classes.cutoff is not None:
             return super().decided(probabilities)
+        if self.ties == MODELS_OWN:
+            return level_of(self.model, GivesMeans, "predict").decided(probabilities)
         return TIE_RULES[self.ties](probabilities)
+
+
+@frozen_dataclass
+class _OfCompleteRows(PreparedEstimate):
+    """It predicts no row that has a gap, even if the preparation could fill it or the model could do without."""
+
+    keeps_missing_predictors = False
 
 
 @frozen_dataclass
@@ -123,9 +143,9 @@ class PreparedFit(Fit):
     ) -> pd.Series | pd.DataFrame:
         """Each row's class or number, or with `type="prob"` a column of probabilities for each class.
 
-        A row with a missing value gets a missing prediction, unless "medianImpute" fills it or `na_action="omit"`
-        leaves it out. Of two classes, the second is predicted where its probability is above `cutoff`. With
-        `unseen="na"`, a row that has a new level of a factor gets a missing value.
+        A row with a missing value gets a missing prediction, unless "medianImpute" fills it or the model is "rpart" or
+        "gbm". `na_action="omit"` leaves it out. Of two classes, the second is predicted where its probability is above
+        `cutoff`. With `unseen="na"`, a row that has a new level of a factor gets a missing value.
         """
         type = one_of(type, "type", ("raw", "prob", "class"))
         if newdata is None and self._is_like_r and self._design.has_formula:
@@ -136,13 +156,10 @@ class PreparedFit(Fit):
         if not omits:
             return self._as_in_r(self._predicted(newdata, type, cutoff, unseen))
         one_of(as_na_action(na_action), "na_action", ("omit", "pass"))
-        return self._as_in_r(self._without_filling()._predicted(newdata, type, cutoff, unseen).dropna())
+        return self._as_in_r(self._for_complete_rows()._predicted(newdata, type, cutoff, unseen).dropna())
 
-    def _without_filling(self) -> "PreparedFit":
-        preparation = self._estimate.preparation
-        if preparation is None:
-            return self
-        return replace(self, _estimate=replace(self._estimate, preparation=replace(preparation, fill=None)))
+    def _for_complete_rows(self) -> "PreparedFit":
+        return _narrowed(self, PreparedFit, _estimate=_OfCompleteRows(**_fields_of(self._estimate, PreparedEstimate)))
 
     def _predicted(self, newdata: NewData | None, type: str, cutoff: float | None, unseen: str) -> Any:
         estimate = self._estimate
@@ -172,4 +189,8 @@ def for_saving(fit: PreparedFit, without_data: Callable[[Fit], Fit]) -> Prepared
 
 def _narrowed(instance: object, base: Any, **changes: object) -> Any:
     """An instance of a base class, with the same values for the fields that it has."""
-    return base(**{each.name: getattr(instance, each.name) for each in fields(base)} | changes)
+    return base(**_fields_of(instance, base) | changes)
+
+
+def _fields_of(instance: object, base: Any) -> dict[str, Any]:
+    return {each.name: getattr(instance, each.name) for each in fields(base)}

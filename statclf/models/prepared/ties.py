@@ -33,6 +33,8 @@ def _drawn_beyond_two(probabilities: np.ndarray) -> np.ndarray:
     return drawn_most_probable(probabilities) if probabilities.shape[1] > 2 else most_probable(probabilities)
 
 
+# In place of a rule: the model itself decides, as by a tree's losses or the votes of a support vector machine.
+MODELS_OWN = "own"
 # A saved file holds one of these names, so they must never change.
 TIE_RULES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "first": most_probable,

@@ -11,7 +11,7 @@ from statclf.base.row_labels import automatic_labels
 from statclf.errors import StatclfError, warn
 from statclf.numerics.choice import first_best, first_within_one_error
 from statclf.packages.caret.control import TrainControl
-from statclf.packages.caret.methods import Method
+from statclf.packages.caret.method import Method
 from statclf.packages.caret.resampling import Resampling
 from statclf.packages.caret.scoring import HeldOut, prediction_frame, scores_of
 from statclf.packages.caret.train_data import TrainData
@@ -38,7 +38,8 @@ def fields_of_choice(work: Resampling, metric: str | None, maximize: bool | None
     )
     names = list(scores.columns)
     metric, maximize = _metric_and_direction(metric or _default_metric(data), maximize, names)
-    results = _results_table(grid, scores, has_spread=not is_pooled)
+    results = _results_table(grid[work.method.columns_of(grid)], scores, has_spread=not is_pooled)
+    results = results.sort_values(list(grid.columns))
     row = _chosen_row(results, work.method, metric, maximize, control.selectionFunction, len(work.resamples))
     best = results.loc[[row], grid.columns]
     [place] = np.flatnonzero((grid == best.iloc[0]).all(axis=1))
@@ -59,8 +60,10 @@ def _resample_table(
 ) -> pd.DataFrame | None:
     if work.control.returnResamp == "none":
         return None
-    candidates = work.grid.iloc[scores.index]
-    parts = [candidates, scores] if work.method.shares_fits_in_r else [scores, candidates]
+    method = work.method
+    candidates = work.grid.iloc[scores.index][method.columns_of(work.grid)]
+    is_shared = method.shares_fits_in_r and not (method.columns and len(work.grid) == 1)
+    parts = [candidates, scores] if is_shared else [scores, candidates]
     table = pd.concat(map(numbered_rows, parts), axis=1).assign(Resample=[each.resample for each in found])
     if work.control.returnResamp == "all":
         return table
@@ -75,8 +78,12 @@ def _saved_predictions(work: Resampling, found: list[HeldOut], best: pd.DataFram
         return None
     sizes = [len(each.rows) for each in found]
     predictions = pd.concat([prediction_frame(each, work.data, control.classProbs) for each in found])
+    if work.data.like_r and work.method.shares_fits_in_r and len(work.grid) > 1 and not is_pooled:
+        # Where candidates share a fit, R has the probabilities last.
+        leading = predictions.columns.intersection(["pred", "obs", "rowIndex"], sort=False)
+        predictions = predictions[[*leading, *predictions.columns.drop(leading)]]
     candidates = work.grid.iloc[np.repeat([each.candidate for each in found], sizes)]
-    table = pd.concat(map(numbered_rows, (predictions, candidates)), axis=1)
+    table = pd.concat(map(numbered_rows, (predictions, candidates[work.method.columns_of(work.grid)])), axis=1)
     if is_pooled:
         table = numbered_rows(table.sort_values("rowIndex", kind="stable"))
         if work.data.like_r and not work.method.shares_fits_in_r and len(table) == len(work.x) * len(work.grid):

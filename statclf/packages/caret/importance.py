@@ -1,7 +1,7 @@
 """caret's `varImp`: how much each predictor matters to a model.
 
-A regression has a measure of its own. For a method that has none, such as `knn`, each predictor is judged by how well
-it predicts the response alone, which says nothing of the model.
+A regression, a tree and an ensemble of trees each have a measure of their own. For a method that has none, such as
+`knn`, each predictor is judged by how well it predicts the response alone, which says nothing of the model.
 """
 
 import itertools
@@ -21,15 +21,22 @@ from statclf.inputs.names import valid_names
 from statclf.inputs.results import GivesDataFrames, ListInR, in_r
 from statclf.inputs.vectors import as_vector, kind_of
 from statclf.internal import frozen_dataclass
+from statclf.models.boosting.gbm import relative_influence
+from statclf.models.boosting.gbm_fit import Gbm
 from statclf.models.core.fit import Fit, training_of
-from statclf.models.core.interface import has_level, implementation, kind_of_result, level_of
+from statclf.models.core.interface import design_of, has_level, implementation, kind_of_result, level_of
 from statclf.models.core.levels import IsPath
 from statclf.models.core.record import Record
+from statclf.models.forests.forest_fit import RandomForest
+from statclf.models.forests.inspecting import importance
 from statclf.models.penalised.glmnet_fit import GlmnetFit, predictor_classes
 from statclf.models.prepared.prepared_fit import PreparedEstimate
 from statclf.models.regression.multinom_fit import MultinomFit
 from statclf.models.regression.regression import RegressionFit
-from statclf.packages.caret.methods import OUTCOME
+from statclf.models.trees.rpart_estimate import RpartEstimate, is_surrogate
+from statclf.models.trees.rpart_fit import Rpart
+from statclf.models.trees.variables import variables_of
+from statclf.packages.caret.method import OUTCOME
 from statclf.packages.caret.train_fit import Train, TrainEstimate
 from statclf.packages.caret.train_kinds import difference_of
 from statclf.printing.matrices import frame_text
@@ -87,7 +94,7 @@ def _importance_in_r(found: Importance) -> ListInR:
 def _kind_of_importance(given: Given) -> Kind:
     if given.first.r_class == "train":
         return replace(result("varImp", importance=FRAME), values_differ=difference_of(given.first))
-    return FRAME if given.first.r_class else UNKNOWN
+    return replace(FRAME, values_differ=given.first.values_differ) if given.first.r_class else UNKNOWN
 
 
 @overload
@@ -105,11 +112,12 @@ def varImp(
 def varImp(
     object: Fit, *, scale: bool | None = None, lambda_: float | None = None, like_r: bool = False
 ) -> Importance | pd.DataFrame:
-    """The importance of each predictor to a result of `train`, or as a frame to `lm`, `glm`, `multinom` or `glmnet`.
+    """The importance of each predictor to a result of `train`, or as a frame to a model that has its own measure.
 
     For `lm` and `glm` it is the size of the t or z value. For `multinom`, and for `glmnet` at `lambda_`, it is that of
-    the coefficients, which depends on the predictors' units. For the other methods each predictor is judged alone, by
-    its area under the ROC curve or the R² of a loess.
+    the coefficients, which depends on the predictors' units. For `rpart` it is the sum of the improvements by its
+    splits and their competitors. For `randomForest` and `gbm` it comes from `importance` and `relative_influence`. For
+    the other methods of `train` each predictor is judged alone, by its area under the ROC curve or the R² of a loess.
 
     `scale` maps the values onto 0 to 100, which by default is done only for `train`. With `like_r` it never is for
     another fit.
@@ -127,7 +135,8 @@ def varImp(
         return _importance_to_trained(cast("Train", object), is_scaled)
     if implementation(_own_importance, object) is None:
         raise StatclfError(
-            f"varImp takes a result of train, lm, glm, multinom or glmnet, not {kind_of_result(object)}."
+            "varImp takes a result of train, lm, glm, multinom, glmnet, rpart, randomForest or gbm, not "
+            f"{kind_of_result(object)}. For any model, use permutation_importance."
         )
     table = _own_importance(object, lambda_)
     return _scaled(table) if is_scaled and not as_flag(like_r, "like_r") else table
@@ -196,6 +205,38 @@ def _coefficients_at_lambda(fit: GlmnetFit, lambda_: float | None) -> pd.DataFra
         raise StatclfError("This glmnet fit is a path of models. Choose one with lambda_=.")
     sizes = fit.coef(s=chosen).drop(INTERCEPT).abs()
     return pd.DataFrame(sizes.to_numpy(), sizes.index, predictor_classes(fit) or ["Overall"])
+
+
+@_own_importance.register
+def _improvements_by_splits(fit: Rpart, lambda_: float | None) -> pd.DataFrame:
+    """A surrogate does not count. As in R, the variables that do are in the order of their names, and come first."""
+    names = [variable.name for variable in variables_of(design_of(fit))]
+    totals = pd.Series(dtype=float)
+    if fit.splits is not None:
+        competes = ~is_surrogate(level_of(fit, RpartEstimate, "varImp").nodes)
+        totals = fit.splits["improve"][competes].groupby(level=0).sum()
+    order = [
+        *as_factor(totals.index.to_numpy(object), "names").categories,
+        *(name for name in names if name not in totals.index),
+    ]
+    return totals.reindex(order, fill_value=0.0).to_frame("Overall")
+
+
+@_own_importance.register
+def _importance_to_forest(fit: RandomForest, lambda_: float | None) -> pd.DataFrame:
+    """The loss by shuffling if the forest has it, by class if there are classes, and else the fall in impurity."""
+    table = importance(fit)
+    if fit.classes is None or table.shape[1] == 1:
+        return pd.DataFrame({"Overall": table.iloc[:, 0]})
+    by_class = table.iloc[:, :-2].to_numpy()
+    if by_class.shape[1] == 2:  # caret gives both classes their mean.
+        by_class = np.repeat(by_class.mean(axis=1, keepdims=True), 2, axis=1)
+    return pd.DataFrame(by_class, table.index, table.columns[:-2])
+
+
+@_own_importance.register
+def _influence_on_boosting(fit: Gbm, lambda_: float | None) -> pd.DataFrame:
+    return relative_influence(fit, fit.n_trees).to_frame("Overall")
 
 
 def _areas_by_class(x: np.ndarray, classes: pd.Categorical, like_r: bool) -> list[float]:

@@ -20,10 +20,11 @@ from statclf.evaluation.repeated_warnings import RepeatedWarnings
 from statclf.evaluation.splits import Split
 from statclf.internal import internal_dataclass
 from statclf.models.core.classes import most_probable
-from statclf.models.prepared.ties import TIE_RULES
+from statclf.models.prepared.ties import MODELS_OWN, TIE_RULES
 from statclf.packages.caret.balancing import balanced_rows
 from statclf.packages.caret.control import Resample, TrainControl
-from statclf.packages.caret.methods import METHODS, Arguments, Method
+from statclf.packages.caret.method import Arguments, Method
+from statclf.packages.caret.methods import METHODS
 from statclf.packages.caret.scoring import HeldOut
 from statclf.packages.caret.train_data import TrainData
 from statclf.printing.cells import format_cells, justified
@@ -37,6 +38,13 @@ _NEAR_TIE = 1e-4
 _DIGITS_IN_TRACE = 4
 
 
+def in_order_of_fitting(method: Method, grid: pd.DataFrame) -> pd.DataFrame:
+    """caret sorts the grid of a tree or of boosted trees before it fits them, and leaves any other as it is."""
+    if not method.columns:
+        return grid
+    return grid.sort_values(list(method.columns), ignore_index=True)
+
+
 def batches_of(method: Method, grid: pd.DataFrame, control: TrainControl) -> list[list[int]]:
     """The positions in the grid of each batch's candidates, in the order in which caret predicts by them."""
     # With `sampling`, each fit that caret makes draws its own rows.
@@ -46,8 +54,11 @@ def batches_of(method: Method, grid: pd.DataFrame, control: TrainControl) -> lis
     for place in range(len(grid)):
         batches.setdefault(tuple(others.iloc[place]), []).append(place)
     if method.shares_fits_in_r:
+        # It predicts first by the value that it has fitted, and then by the others.
+        fitted_value = max if method.own_path is None else method.own_path.furthest
         for batch in batches.values():
-            batch.insert(0, batch.pop(int(grid[method.path].iloc[batch].argmax())))
+            values = grid[method.path].iloc[batch].tolist()
+            batch.insert(0, batch.pop(values.index(fitted_value(values))))
     return list(batches.values())
 
 
@@ -115,9 +126,24 @@ class Resampling:
         if method.path_option and not like_r:  # The resamples fit only the values of the grid, so one is enough here.
             options = options | {method.path_option: max(each[method.path] for each in candidates)}
         with holding_warnings():  # The resamples give the same ones, and so does the final model.
-            fit = method.finished(method.fit(self.x, self.data.y, candidates[0], options, like_r), candidates[0])
-            refits = Grid(fit, settings, "train", "sampling").refits
-        return _GridOfRefits(fit, settings, "train", given=refits)
+            fit = method.fit(self._x_of_every_row, self.data.y, candidates[0], options, like_r)
+            if method.own_path is None:
+                fit = method.finished(fit, candidates[0])
+            paths = {method.path: method.path_of(fit)} if method.path else {}
+            refits = Grid(fit, settings, "train", "sampling", paths=paths).refits
+        return _GridOfRefits(fit, settings, "train", paths=paths, given=refits)
+
+    @cached_property
+    def _x_of_every_row(self) -> pd.DataFrame:
+        """Predictors with which a fit drops no row, and so has rows that pair with those of the resamples.
+
+        A tree drops a row that lacks every predictor. Here it has another's, and each resample gets the true ones.
+        """
+        is_empty = self.x.isna().all(axis=1).to_numpy()
+        if not is_empty.any():
+            return self.x
+        places = np.where(is_empty, is_empty.argmin(), np.arange(len(self.x)))
+        return self.x.iloc[places].set_axis(self.x.index)
 
     def _leaving_one_out(
         self, grids: list[_GridOfRefits], repeated: RepeatedWarnings, advance: Advance
@@ -151,14 +177,18 @@ class Resampling:
                 try:
                     self._fail_as_r_would(x, drawn)
                     found = self._on_predictors(grid, x).held_out([_split_of(drawn)], repeated, advance)
-                    by_candidate = [self._means(each)[rows] for [each] in found]
                 except StatclfError as error:
                     if not self.method.may_fail:
                         raise
                     failures.append(error)
-                    by_candidate = [np.full((len(rows), len(self.data.y.cat.categories)), np.nan)] * len(batch)
-                for place, means in zip(batch, by_candidate, strict=True):
-                    predicted = self._predicted(means, partial(self._start_fit, resample, seeds[place]))
+                    unknown = np.full((len(self.x), len(self.data.y.cat.categories)), np.nan)
+                    found = [[Predictions(unknown[:, 0], unknown)]] * len(batch)
+                for place, [predictions] in zip(batch, found, strict=True):
+                    means = self._means(predictions)[rows]
+                    if self._tie_rule == MODELS_OWN and self.data.classes is not None:
+                        predicted = np.nan_to_num(predictions.predicted[rows], nan=-1).astype(int)
+                    else:
+                        predicted = self._predicted(means, partial(self._start_fit, resample, seeds[place]))
                     yield HeldOut(resample.name, place, rows, predicted, means)
         _report_failures(failures, len(grids) * len(self.resamples))
 
@@ -173,7 +203,7 @@ class Resampling:
 
     def _on_predictors(self, grid: _GridOfRefits, x: pd.DataFrame) -> _GridOfRefits:
         """The same candidates, with the predictors as one resample has prepared them."""
-        if x is self.x:
+        if x is self._x_of_every_row:
             return grid
         arguments = self.method.rows(x, self.data.y)
         changes = {name: value for name, value in arguments.items() if name in ("x", "data")}
@@ -193,13 +223,16 @@ class Resampling:
     @property
     def _takes_shortcut(self) -> bool:
         """Whether it is leave-one-out, and no fold needs anything but an ordinary refit."""
-        if self.control.method != "LOOCV" or self.control.index is not None:
+        if self.control.method != "LOOCV" or self.control.index is not None or self.method.ties == MODELS_OWN:
             return False
         if self._refuses_constants and any(np.sum(values != np.median(values)) < 2 for values in self.x.to_numpy().T):
             return False
         return not (self.data.learns_from_rows or self.control.verboseIter or self.control.sampling)
 
     def _means(self, found: Predictions) -> np.ndarray:
+        if found.probabilities is None and self.data.classes is not None:
+            # A model that only votes is certain of the class that it predicts.
+            return (found.predicted[:, None] == np.arange(len(self.data.classes.groups))).astype(float)
         if found.probabilities is None:
             return found.predicted
         # A binomial model takes 0 and 1 for classes, but to caret they are numbers.
@@ -215,7 +248,11 @@ class Resampling:
         if not len(_nearly_tied(means)):
             return most_probable(means)
         rewind()
-        return TIE_RULES[self.method.tie_rule(self.data.like_r)](means)
+        return TIE_RULES[self._tie_rule](means)
+
+    @property
+    def _tie_rule(self) -> str:
+        return self.method.tie_rule(self.data.like_r, self.control.classProbs)
 
     @cached_property
     def _traced(self) -> dict[int, str]:
@@ -223,7 +260,7 @@ class Resampling:
         places = [batch[0] for batch in self.batches] if self.method.shares_fits_in_r else list(range(len(self.grid)))
         columns = [
             [f"{name}={cell}" for cell in justified(format_cells(values, _DIGITS_IN_TRACE), right=True)]
-            for name, values in self.grid.iloc[places].items()
+            for name, values in self.grid.iloc[places][self.method.columns_of(self.grid)].items()
         ]
         return dict(zip(places, map(", ".join, zip(*columns, strict=True)), strict=True))
 

@@ -1,10 +1,11 @@
 """caret's `train`: score each candidate of a grid on resamples of the rows, choose one, and fit it to all of them.
 
 `train` checks the arguments, and `_trained` does the work. A seed gives caret's results, because the random stream is
-used as caret uses it. One number is drawn to seed the resamples. Then a seed is drawn for each fit, and the stream is
-left where the seed of the final fit puts it.
+used as caret uses it. One number is drawn to seed the resamples. A default grid may draw next. Then a seed is drawn
+for each fit, and the stream is left where the seed of the final fit puts it.
 """
 
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,6 @@ import pandas as pd
 from statclf.base.flags import as_flag
 from statclf.base.values import check_size
 from statclf.errors import ArgumentError, StatclfError, UnsupportedError, listing, quoted, suggestion, warn
-from statclf.evaluation.paths import paths_of
 from statclf.inputs.accepted import (
     Contrasts,
     Env,
@@ -30,6 +30,7 @@ from statclf.inputs.names import valid_names
 from statclf.inputs.vectors import as_count
 from statclf.internal import internal_dataclass
 from statclf.models.core.any_frame import frame_options, is_formula_form
+from statclf.models.core.call import r_name
 from statclf.models.core.fit import Fit
 from statclf.models.core.interface import design_of, estimate_of, with_parts
 from statclf.models.core.replay import keeps_call
@@ -37,9 +38,10 @@ from statclf.models.core.training import Training
 from statclf.packages.caret.balancing import balanced_rows
 from statclf.packages.caret.choosing import fields_of_choice, fields_without_choice, numbered_rows
 from statclf.packages.caret.control import Resample, TrainControl, resamples_of, trainControl
-from statclf.packages.caret.methods import METHODS, Arguments, Candidate, Method, Outcome
+from statclf.packages.caret.method import Arguments, Candidate, Method, Outcome
+from statclf.packages.caret.methods import METHODS
 from statclf.packages.caret.preprocess import PreProcess, checked_methods
-from statclf.packages.caret.resampling import Resampling, batches_of, seed_numbers
+from statclf.packages.caret.resampling import Resampling, batches_of, in_order_of_fitting, seed_numbers
 from statclf.packages.caret.train_data import TrainData, frame_of_columns, frame_of_formula, preparation_by, prepared
 from statclf.packages.caret.train_fit import Train, TrainEstimate
 from statclf.packages.caret.train_kinds import kind_of_train, note_on_train
@@ -101,12 +103,14 @@ def train(
     """Tune a model by resampling, and fit the best candidate to all the rows.
 
     It takes a formula and data, or `x` and `y`. A numeric response asks for a regression, even if it is 0 and 1.
-    `method` is "glm", "lm", "lda", "qda", "knn", "glmnet" or "multinom", and further keywords go to that model.
+    `method` is "glm", "lm", "lda", "qda", "knn", "glmnet", "multinom", "rpart", "rf", "gbm", "svmLinear" or
+    "svmRadial", and further keywords go to that model.
 
     `tuneGrid` has a row for each candidate. Without it, each parameter gets `tuneLength` values, by default 3.
     `trControl` says how to resample, by default with 25 bootstrap samples. The candidate with the best mean `metric` is
     chosen, by default the accuracy or the RMSE. `preProcess` names steps of `preProcess`, which are learnt again in
-    each resample. A missing value is refused, unless `na_action` is "omit", or "pass" with the step "medianImpute".
+    each resample. A missing value is refused, unless `na_action` is "omit", or "pass" with the step "medianImpute" or
+    the method "rpart" or "gbm".
 
     With `like_r`, `predict` drops the rows that have a missing value, and terms such as `scale(x)` are learnt only
     once. The manual's page on caret lists the other differences.
@@ -154,7 +158,7 @@ def check_method(name: object, options: list[str]) -> None:
         raise UnsupportedError(f"statclf's train has no method '{name}'. It has {quoted(METHODS)}.")
     method = METHODS[name]
     for option in options:
-        if option.rstrip("_") in method.parameters and option not in method.options:
+        if r_name(option) in method.parameters and option not in method.options:
             raise ArgumentError(f"{option} is a tuning parameter of {name}. Give its values in tuneGrid.")
         if option not in method.options:
             hint = suggestion(option, [*method.options, "trControl", "tuneGrid", "tuneLength", "preProcess"])
@@ -163,7 +167,7 @@ def check_method(name: object, options: list[str]) -> None:
 
 def _checked_grid(given: FrameLike, method: Method) -> pd.DataFrame:
     """Its distinct rows. Old scripts start the names of the columns with a dot, which a keyword spells as _."""
-    grid = as_data(given, "tuneGrid").rename(columns=lambda name: str(name).strip("._"))
+    grid = as_data(given, "tuneGrid").rename(columns=lambda name: r_name(str(name).lstrip("._")))
     if sorted(grid.columns) != sorted(method.parameters) or not len(grid):
         raise StatclfError(f"tuneGrid must have the columns {listing(method.parameters)}, and at least one row.")
     if grid.isna().any(axis=None):
@@ -189,12 +193,13 @@ def _trained(
 ) -> Train:
     """The call that a result keeps, and that `cross_validate` repeats on the training rows of each fold."""
     options: dict[str, Any] = {**frame_options(locals()), "like_r": like_r}
+    method = METHODS[plan.method_name]
     if is_formula_form("train", "y", x, y, formula, data=data, contrasts=contrasts, functions=functions, env=env):
         assert formula is not None
         source = {"formula": formula, "data": data, "options": options}
-        rows = TrainData(frame_of_formula(formula, data, options), plan.step_names, source, like_r)
+        rows = TrainData(frame_of_formula(formula, data, options), plan.step_names, source, like_r, method)
     else:
-        rows = TrainData(frame_of_columns(x, y, options), plan.step_names, None, like_r)
+        rows = TrainData(frame_of_columns(x, y, options), plan.step_names, None, like_r, method)
     return _tuned(rows, plan)
 
 
@@ -204,9 +209,10 @@ def _tuned(data: TrainData, plan: _Plan) -> Train:
     _check_response(data, plan)
     steps = data.steps_for(data.x)
     x = prepared(data.x, steps)
-    grid = method.grid(x, data.y, plan.length) if plan.grid is None else plan.grid
     options = plan.options | ({} if data.frame.weights is None else {"weights": data.frame.weights})
     resamples = _drawn_resamples(control, data.y)
+    grid = method.grid(x, data.y, plan.length) if plan.grid is None else plan.grid
+    grid = in_order_of_fitting(method, grid)
 
     if resamples:
         seeds, final_seed = _drawn_seeds(method, grid, control, resamples, data)
@@ -215,7 +221,7 @@ def _tuned(data: TrainData, plan: _Plan) -> Train:
             data=data,
             x=x,
             grid=grid,
-            options=options,
+            options=method.for_probabilities | options if control.classProbs else options,
             control=control,
             resamples=resamples,
             seeds=seeds,
@@ -231,15 +237,20 @@ def _tuned(data: TrainData, plan: _Plan) -> Train:
     y = data.y
     if control.sampling is not None:
         x, y, steps = _balanced(data, control.sampling)
-    elif data.like_r and method.has_fitted_values:  # R's final model has valid names for its rows, as X1 for 1.
+    elif data.like_r and (method.has_fitted_values or method.has_residuals):
+        # R's final model has valid names for its rows, as X1 for 1.
         x = x.set_axis(valid_names(label_texts(x.index)))
-    model, final = _final_models(method, method.fit(x, y, best, options, data.like_r), best)
+    # The result always has probabilities. Where R would fit none, their random folds take nothing from the stream.
+    is_extra = bool(method.for_probabilities) and not control.classProbs
+    with stream_from(stream_state()) if is_extra else nullcontext():
+        needed = method.for_probabilities if data.classes is not None else {}
+        model, final = _final_models(method, method.fit(x, y, best, options | needed, data.like_r), best)
     estimate = TrainEstimate(
         count=len(data.y),
         classes=data.classes,
         model=model,
         preparation=preparation_by(steps, data.x),
-        ties=method.tie_rule(data.like_r) if data.like_r or method.ties_are_common else "first",
+        ties=method.tie_rule(data.like_r, control.classProbs) if data.like_r or method.ties_are_common else "first",
         numbers_rows=Outcome.of_response(data.y) in method.drops_row_names,
         method_name=plan.method_name,
         final=final,
@@ -265,7 +276,7 @@ def _final_models(method: Method, fit: Fit, best: Candidate) -> tuple[Fit, Fit]:
     final = method.finished(fit, best)
     if not method.path:
         return fit, final
-    chosen = paths_of(final)[method.path].chosen(final, best[method.path])
+    chosen = method.path_of(final).chosen(final, best[method.path])
     return with_parts(fit, design_of(fit), estimate_of(chosen)), final
 
 

@@ -1,7 +1,8 @@
 """The data of a call of `train`, as the predictors `x` and the response `y` that its methods fit.
 
 As in caret, the formula is applied first, so `x` is a frame of numbers with dummies for the factors. The steps of
-`preProcess` come second. Whatever either learns from the rows is learnt again from each resample's training rows.
+`preProcess` come second. Whatever either learns from the rows is learnt again from each resample's training rows. In a
+call with `x` and `y`, a tree gets its factors whole.
 """
 
 from collections.abc import Iterable
@@ -26,9 +27,9 @@ from statclf.inputs.matrices import as_matrix
 from statclf.inputs.vectors import as_vector, check_lengths
 from statclf.internal import internal_dataclass
 from statclf.models.core.classes import Classes, has_counts, refuse_no_predictors, refuse_offset
-from statclf.models.prepared.preparation import Preparation, predictors_of
+from statclf.models.prepared.preparation import Preparation, factors_among, predictors_of, variables_with_factors
 from statclf.models.prepared.prepared_fit import keeps_gaps
-from statclf.packages.caret.methods import OUTCOME
+from statclf.packages.caret.method import OUTCOME, Method
 from statclf.packages.caret.preprocess import PreProcess, preparation_of, preProcess
 from statclf.rlang.values import Matrix, numbers
 
@@ -77,7 +78,7 @@ def preparation_by(steps: PreProcess | None, x: pd.DataFrame) -> Preparation | N
     kept = x.columns.drop(list(steps.method.get("remove", ())))
     if kept.empty:
         raise StatclfError("preProcess has removed every predictor, since none of them varied enough.")
-    return preparation_of(steps, kept)
+    return preparation_of(steps, kept.drop(factors_among(x), errors="ignore"))
 
 
 def prepared(x: pd.DataFrame, steps: PreProcess | None) -> pd.DataFrame:
@@ -93,6 +94,7 @@ class TrainData:
     step_names: list[str]  # the methods of `preProcess`
     source: dict[str, Any] | None
     like_r: bool
+    method: Method
 
     @cached_property
     def classes(self) -> Classes | None:
@@ -113,11 +115,17 @@ class TrainData:
     @cached_property
     def x(self) -> pd.DataFrame:
         """The predictors of all the rows, before the steps of `preProcess`."""
-        x = predictors_of(self.frame)
+        x = variables_with_factors(self.frame) if self._keeps_factors else predictors_of(self.frame)
         gaps = x.columns[x.isna().any()]
-        if len(gaps) and "medianImpute" not in self.step_names:
+        if "medianImpute" in self.step_names:
+            gaps = gaps.intersection(factors_among(x))
+        if len(gaps) and not self.method.takes_gaps:
             _refuse_gaps(gaps)
         return x
+
+    @property
+    def _keeps_factors(self) -> bool:
+        return self.method.splits_factors and not self.frame.design.has_formula
 
     @cached_property
     def factor_columns(self) -> list[str]:
@@ -126,7 +134,8 @@ class TrainData:
         if design.has_formula:
             return []
         is_factor = np.array([design.codings[label].is_factor for (label,) in design.terms.products])
-        return list(self.x.columns[is_factor[design.assign[1:] - 1]])
+        dummies = predictors_of(self.frame).columns[is_factor[design.assign[1:] - 1]]
+        return list(dummies.intersection(self.x.columns, sort=False))
 
     def steps_for(self, x: pd.DataFrame) -> PreProcess | None:
         """The steps of `preProcess` as they are learnt from these rows."""

@@ -23,7 +23,8 @@ from statclf.models.core.list_summary import ListSummary
 from statclf.models.core.replay import Replay
 from statclf.models.prepared.prepared_fit import PreparedEstimate, PreparedFit
 from statclf.packages.caret.control import Resample, TrainControl, with_resamples
-from statclf.packages.caret.methods import METHODS, OUTCOME, Method
+from statclf.packages.caret.method import OUTCOME, Method
+from statclf.packages.caret.methods import METHODS
 from statclf.packages.caret.preprocess import PreProcess
 from statclf.packages.caret.train_printout import train_text
 from statclf.rlang.tree import Constant, Invocation, Name, parts
@@ -150,7 +151,8 @@ class Train(GivesDataFrames, PreparedFit):
         """The final model's residuals, for a numeric response."""
         if self._estimate.classes is not None:
             raise StatclfError("train has residuals only for a numeric response. Ask its finalModel.")
-        if self._estimate.method.has_fitted_values:
+        method = self._estimate.method
+        if method.has_fitted_values or method.has_residuals:
             return self.finalModel.residuals()
         rows = training_of(self).rows
         if not self._is_like_r:

@@ -6,7 +6,8 @@ A *kind* describes a value of an R script before the script is run, and `Given` 
 from dataclasses import replace
 
 from statclf.packages.caret.control import CONTROL
-from statclf.packages.caret.methods import METHODS, Outcome
+from statclf.packages.caret.method import Outcome
+from statclf.packages.caret.methods import METHODS
 from statclf.rlang.kinds import (
     FACTOR,
     FLAG,
@@ -27,17 +28,39 @@ _SHORT_OF_OPTIMUM = {
     name: f"R's {name} stops short of the optimum, so late digits differ, and so may a close choice."
     for name in ("glmnet", "multinom")
 }
+_OTHER_TREES = "scikit-learn grows other trees than R's, so the numbers and the choice may differ."
+_OTHER_SOLVER = "R's kernlab has another solver, so late digits differ, and so may a close class or choice."
+_DIFFERENCES = _SHORT_OF_OPTIMUM | {"rf": _OTHER_TREES, "gbm": _OTHER_TREES}
+_DIFFERENCES |= {"svmLinear": _OTHER_SOLVER, "svmRadial": _OTHER_SOLVER}
+_NOTES = {
+    "rf": "scikit-learn grows the forests, so their numbers differ from R's, and so do later random draws.",
+    "gbm": "scikit-learn grows the trees, so their numbers differ from R's, and so do later random draws.",
+    **dict.fromkeys(
+        ("svmLinear", "svmRadial"),
+        "the machines are e1071's and not kernlab's. With classProbs, probabilities and later random draws differ.",
+    ),
+}
+
+
+def _method_of(given: Given) -> str:
+    """Its name, or nothing if that is not known."""
+    return (given["method"].text or "") if "method" in given else "rf"
 
 
 def kind_of_train(given: Given) -> Kind:
-    name = given["method"].text or ""
+    name = _method_of(given)
     model = PUBLIC.get(METHODS[name].model.__name__) if name in METHODS else None  # None for knn_model too
     plain_name = "knn3" if name == "knn" else ""
     final = model.kind(Given()) if model else result(plain_name)
-    difference = _SHORT_OF_OPTIMUM.get(name, "")
+    difference = _DIFFERENCES.get(name, "")
     if name == "glmnet":
         final = replace(final, printout_differs="R prints the code of glmnet in the place of its call.")
-    scores = replace(NUMBERED_FRAME, may_be_tibble=False, values_differ=difference)
+    elif name == "gbm":
+        final = replace(final, values_differ=f"{final.values_differ} Of two classes, R's predicts the first.")
+    elif name in ("svmLinear", "svmRadial"):
+        final = replace(final, values_differ="this model is an svm of e1071, and R's is a ksvm of kernlab.")
+    labels = Labels.NUMBERS if name == "gbm" else Labels.POSITIONS
+    scores = replace(NUMBERED_FRAME, labels=labels, may_be_tibble=False, values_differ=difference)
     only_classifies = name in METHODS and Outcome.NUMBER not in METHODS[name].outcomes
     kind = result(
         "train",
@@ -62,8 +85,12 @@ def difference_of(fit: Kind) -> str:
 
 
 def note_on_train(given: Given) -> str:
-    prints_progress = given["method"].text == "multinom" and given["trace"].value not in (False, 0)
-    return "R prints the progress of its optimiser." if prints_progress else ""
+    name = _method_of(given)
+    if name == "multinom" and given["trace"].value not in (False, 0):
+        return "R prints the progress of its optimiser."
+    if name == "gbm" and given["verbose"].value not in (False, 0):
+        return f"{_NOTES[name]} R also prints the progress of each fit."
+    return _NOTES.get(name, "")
 
 
 def _kind_of_predictions(given: Given) -> Kind:

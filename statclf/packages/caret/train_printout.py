@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.packages.caret.control import Resample, TrainControl, scheme_text
-from statclf.packages.caret.methods import Method
+from statclf.packages.caret.method import Method
 from statclf.packages.caret.preprocess import PreProcess
 from statclf.printing.cells import format_cells, justified
 from statclf.printing.matrices import cells_text
@@ -58,10 +58,10 @@ def train_text(
         return "\n".join(lines)
 
     parameters = [name for name in method.parameters if name != "parameter"]
-    tuned = [name for name in parameters if fit.results[name].nunique() > 1]
+    tuned = [name for name in fit.results if name in parameters and fit.results[name].nunique() > 1]
     best = {name: format_cells(fit.bestTune[name], digits)[0] for name in parameters}
     lines.append("Resampling results across tuning parameters:" if tuned else "Resampling results:")
-    lines += ["", _table_text(fit.results[[*tuned, *fit.perfNames]], digits), ""]
+    lines += ["", _table_text(fit.results.sort_index()[[*tuned, *fit.perfNames]], digits), ""]
     constant = [
         f"Tuning parameter '{name}' was held constant at a value of {best[name]}"
         for name in parameters

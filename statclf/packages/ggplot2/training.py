@@ -3,7 +3,7 @@
 from statclf.base.flags import as_flag
 from statclf.packages.caret.train_fit import Train
 from statclf.packages.caret.train_plots import tuning_axes
-from statclf.packages.ggplot2.parts import labs
+from statclf.packages.ggplot2.parts import facet_grid, facet_wrap, labs
 from statclf.packages.ggplot2.plots import PLOT, Plot, aes, backend, ggplot
 from statclf.rlang.records import Trait, tidyverse_function
 
@@ -22,13 +22,17 @@ def ggplot_train(data: Train, *, metric: str | None = None, highlight: bool = Fa
     points = data.results.copy()
     mapping = aes(axes.along, axes.metric)
     titles = {"x": axes.x_label, "y": axes.y_label}
-    if axes.others:
-        [other] = axes.others  # No method has more than two parameters.
-        points[other] = points[other].astype("category").cat.rename_categories(lambda value: f"{value:.7g}")
-        mapping = aes(axes.along, axes.metric, colour=other)
+    for name in filter(None, [axes.by_line, *axes.by_panel]):
+        points[name] = points[name].astype("category").cat.rename_categories(lambda value: f"{value:.7g}")
+    if axes.by_line is not None:
+        mapping = aes(axes.along, axes.metric, colour=axes.by_line)
         titles["colour"] = axes.legend_title
     layer = backend("layers").layer
     plot = ggplot(points, mapping) + layer("geom_point") + layer("geom_line") + labs(**titles)
+    if len(axes.by_panel) == 1:
+        plot += facet_wrap(axes.by_panel, labeller="label_both")
+    elif axes.by_panel:
+        plot += facet_grid(*axes.by_panel, labeller="label_both")
     if as_flag(highlight, "highlight"):
         plot += layer("geom_point", data=points.loc[data.bestTune.index], size=4, shape=5, show_legend=False)
     return plot

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from statclf.errors import StatclfError
+from statclf.models.trees.rpart_control import SETTINGS
 from statclf.packages.caret.control import SAMPLINGS, SCHEMES, SELECTION_RULES
 from statclf.packages.caret.methods import METHODS
 from statclf.packages.caret.preprocess import checked_methods
@@ -20,13 +21,15 @@ from statclf.rlang.tree import NULL, Expression
 
 # Scripts give these to any method by habit, and the models of these methods ignore those that they don't have.
 _HABITS = ("family", "trace", "verbose", "importance", "MaxNWts")
-_IGNORE_HABITS = ("lm", "lda", "qda", "multinom", "glmnet")
+_IGNORE_HABITS = ("lm", "lda", "qda", "multinom", "glmnet", "rf", "svmLinear", "svmRadial")
+_PARAMETERS = {parameter_for(name) for method in METHODS.values() for name in method.parameters}
 
 
 @core_of("caret::train")
 def _train(node: Call, scope: Scope) -> Value:
     formula = [(None, each) for name, each in node.arguments if name == "form"]
     others = [each for each in node.arguments if each[0] != "form" and not (each[0] and each[1] == NULL)]
+    others = [(name, _with_keywords(each) if name == "tuneGrid" else each) for name, each in others]
     node = with_plain_options(replace(node, arguments=(*formula, *others)), scope)
     binding = LibraryCall(node, scope)
     method = _text_of(binding.node("method"), scope)
@@ -48,7 +51,28 @@ def _train(node: Call, scope: Scope) -> Value:
     return LibraryCall(replace(node, arguments=kept), scope).value()
 
 
+def _with_keywords(grid: Expression) -> Expression:
+    """`train` reads `n_trees` as n.trees, so a grid that only it sees can have names that are Python's keywords."""
+    if not isinstance(grid, Call) or grid.meaning not in ("base::expand.grid", "base::data.frame"):
+        return grid
+    spelt = tuple((name and parameter_for(name.lstrip(".")), each) for name, each in grid.arguments)
+    return replace(grid, arguments=spelt) if all(name in _PARAMETERS for name, _ in spelt) else grid
+
+
+@around("base::expand.grid")
+def _named_grid(node: Call, scope: Scope, usual: Translation) -> Value:
+    """The names of its arguments become those of columns, which the script may read. So they keep R's spelling."""
+    value = usual(node, scope)
+    written = {parameter_for(name): name for name, _ in node.arguments if name}
+    if not isinstance(value, Apply):
+        return value
+    named = tuple((written.get(key, key) if isinstance(key, str) else key, each) for key, each in value.named)
+    return replace(value, named=named)
+
+
 def _is_ignored(option: str, method: str) -> bool:
+    if method == "rpart" and option in SETTINGS:
+        return True  # caret gives rpart a `control`, which overrides them.
     return method in _IGNORE_HABITS and option in _HABITS and option not in METHODS[method].options
 
 

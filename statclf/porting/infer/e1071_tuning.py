@@ -19,17 +19,9 @@ from statclf.rlang.records import PUBLIC, RECORDS, RFunction, Trait, parameter_f
 from statclf.rlang.results import Given
 from statclf.rlang.tree import NULL, Arguments, Expression, Invocation, parts
 
-_TUNE_FORMALS = [
-    "METHOD",
-    "train.x",
-    "train.y",
-    "data",
-    "validation.x",
-    "validation.y",
-    "ranges",
-    "predict.func",
-    "tunecontrol",
-]
+# The formals of `tune`: those that a shorthand fills, and those that it passes on.
+_LEADING = ["METHOD", "train.x", "train.y", "data"]
+_FURTHER = ["validation.x", "validation.y", "ranges", "predict.func", "tunecontrol"]
 # The model of each shorthand. That of `tune.knn` has no record, since R has no such fit.
 _MODELS = {"svm": "e1071::svm", "rpart": "rpart::rpart", "randomForest": "randomForest::randomForest", "knn": ""}
 _ROW_NAMES = {"train.x": "x", "formula": "x", "train.y": "y"}
@@ -62,7 +54,7 @@ _AS_MODEL = RFunction(
 
 @core_of("e1071::tune", "e1071::best.tune")
 def _tune(node: Call, scope: Scope) -> Value:
-    arguments = _named(node, _TUNE_FORMALS)
+    arguments = _named(node, _LEADING + _FURTHER)
     method = dict(arguments).get("METHOD")
     if method is None:
         raise Unportable("statclf has e1071's tune, whose first argument is a fitting function, and no other")
@@ -77,7 +69,7 @@ def _shorthand(node: Call, scope: Scope) -> Value:
     *own, _ = inspect.signature(node.record.function).parameters
     arguments = _named(node, [name.replace("_", ".") for name in own])
     # What the shorthand does not take goes on to `tune`, which completes its name.
-    arguments = _named(replace(node, arguments=arguments), _TUNE_FORMALS[4:])
+    arguments = _named(replace(node, arguments=arguments), _FURTHER)
     weights = dict(arguments).get("class.weights")
     if weights is not None and scope.early(weights).shape != "list":
         scope.effects.differences.append("R tries each of the class.weights alone, and so in effect uses none.")

@@ -131,7 +131,7 @@ def test_the_pictures_show_the_results_and_the_ranking(gappy):
 @pytest.mark.parametrize(
     "formula, options, message",
     [
-        ("y ~ b", {}, "no method 'rf'"),
+        ("y ~ b", {"method": "nnet"}, "no method 'nnet'"),
         ("y ~ a", {"method": "lm"}, 'missing values in a. .*na_action="omit"'),
         ("y ~ a", {"method": "lm", "na_action": "pass"}, "medianImpute"),
         ("a ~ b", {"method": "lm", "na_action": "pass"}, "lack the response"),
@@ -162,7 +162,7 @@ def test_an_index_must_say_how_it_counts_and_cannot_serve_other_rows(gappy):
 @pytest.mark.parametrize(
     "statement, reason",
     [
-        ("train(Species ~ ., iris)", "no method 'rf'"),
+        ("train(Species ~ ., iris, 'nnet')", "no method 'nnet'"),
         ("train(Species ~ ., iris, method = 'knn', preProc = 'pca')", "no method 'pca'"),
         ("train(Species ~ ., iris, method = 'glmnet', relax = TRUE)", "no argument relax"),
         ("trainControl('oob')", "no method 'oob'"),
