@@ -14,7 +14,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from statclf.numerics.trees.nodes import Flags, Floats, Integers
+from statclf.numerics.trees.nodes import Flags, Floats, Integers, Split
 
 _TINY = np.finfo(float).tiny
 
@@ -46,6 +46,14 @@ class Criterion(ABC):
     def level_order(self, sums: Floats) -> Integers:
         """The order in which to try the levels that have these sums."""
         return self.means(sums).argsort(kind="stable")
+
+    def can_cut_levels(self, sums: Floats) -> Flags:
+        """Whether a cut may follow each level but the last, of those that have these sums and are in that order."""
+        return np.ones(sums.shape[1] - 1, bool)
+
+    def ranked(self, splits: list[Split], rows: Integers) -> list[Split]:
+        """The best splits of a node's variables, with the one to use first. The node has these rows."""
+        return sorted(splits, key=lambda split: (-split.merit, split.variable))
 
 
 class SquaredError(Criterion):

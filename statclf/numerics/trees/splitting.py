@@ -31,8 +31,7 @@ def best_splits(
             splits.append(split)
     if rules.costs is not None:
         splits = [replace(split, merit=split.merit / rules.costs[split.variable]) for split in splits]
-    splits.sort(key=lambda split: (-split.merit, split.variable))
-    return splits[: 1 + rules.competitors]
+    return criterion.ranked(splits, node.rows)[: 1 + rules.competitors]
 
 
 def _best_cuts(block: SortedRows, criterion: Criterion, rules: Rules, floor: float) -> list[Split]:
@@ -97,7 +96,7 @@ def _best_subset(
     sums = np.array([np.bincount(codes, each)[present] for each in terms])
     search = _best_run if criterion.sorts_levels else _best_of_all_subsets
     gain, chosen = search(sums, terms.cumsum(axis=1)[:, -1:], sizes[present].astype(float), criterion, rules)
-    if rules.lower_mean_left or criterion.sorts_levels:
+    if rules.lower_mean_left or (criterion.sorts_levels and len(present) > 2):
         means = criterion.means(np.column_stack([sums[:, chosen].sum(axis=1), sums[:, ~chosen].sum(axis=1)]))
         goes_left = chosen == (means[0] < means[1])
     else:
@@ -112,6 +111,7 @@ def _best_run(sums: Floats, total: Floats, sizes: Floats, criterion: Criterion, 
     order = criterion.level_order(sums)
     moved = sums[:, order[:-1]]
     allowed = _are_large_enough(sizes[order[:-1]].cumsum(), sizes.sum(), rules)
+    allowed &= criterion.can_cut_levels(sums[:, order])
     gains = np.where(allowed, criterion.gains(moved.cumsum(axis=1), _remainders(total, moved), total), 0.0)
     place = gains.argmax()
     return float(gains[place]), order.argsort() <= place
