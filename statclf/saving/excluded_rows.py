@@ -2,9 +2,9 @@
 
 A formula is evaluated on all the rows of the data, so a call such as `factor(id)` also learns the levels of those that
 `subset` or a missing value then excludes. A saved file must not reveal those. Levels are kept in four places: in what
-the formula's calls have learnt, in the types of the data's own factors, in the tables of naive Bayes or the
-columns of an `svm`, and in the classes of the response. The *source* of a set of levels is the expression whose values
-they are.
+the formula's calls have learnt, in the types of the data's own factors, in the codings of models that keep every level
+(naive Bayes, `svm` and trees), and in the classes of the response. The *source* of a set of levels is the expression
+whose values they are.
 """
 
 from collections.abc import Collection, Iterator, Sequence
@@ -27,6 +27,7 @@ from statclf.models.discriminant.densities import LevelShares
 from statclf.models.discriminant.naive_bayes import NaiveBayesEstimate
 from statclf.models.neighbours.knn_model import KnnClassifier
 from statclf.models.svm.estimates import SvmEstimate
+from statclf.models.trees.tree_fit import TreeEstimate
 from statclf.rlang.deparser import deparse
 from statclf.rlang.evaluator import Evaluator
 from statclf.rlang.tree import Constant, Expression, Invocation, Name, names_in, parts
@@ -71,7 +72,7 @@ def _tabulated_factors(estimate: Estimate, fit: Fit) -> dict[str, Expression]:
 
 
 @_tabulated_factors.register
-def _all_factors(estimate: NaiveBayesEstimate | SvmEstimate, fit: Fit) -> dict[str, Expression]:
+def _all_factors(estimate: NaiveBayesEstimate | SvmEstimate | TreeEstimate, fit: Fit) -> dict[str, Expression]:
     variables = design_of(fit).terms.variables
     return {label: variables[label] for label in fit.xlevels if not _is_banded(variables[label])}
 

@@ -37,6 +37,8 @@ from statclf.models.regression.predictions import PredictionWithErrors
 from statclf.models.subsets.subsets_fit import SubsetsFit, SubsetsSummary
 from statclf.models.svm.svm_classifier import SvmClassifier
 from statclf.models.svm.svm_fit import SvmRegression
+from statclf.models.trees.tree_result import Tree
+from statclf.models.trees.tree_summary import TreeSummary
 
 class LoadedValues(pd.Series, pd.DataFrame):
     """A Series or a frame, according to the model."""
@@ -52,6 +54,7 @@ class LoadedSummary(
     SubsetsSummary,
     ComponentSummary,
     PrcompSummary,
+    TreeSummary,
     ModelSummary,
 ):
     """The summary of whichever model was loaded."""
@@ -76,6 +79,7 @@ class LoadedModel(
     Prcomp,
     LogisticDescentFit,
     PerceptronFit,
+    Tree,
     PreparedFit,
     BagOfWords,
 ):

@@ -11,7 +11,7 @@ import pandas as pd
 
 import statclf as s
 from statclf.models.core.cutoffs import with_cutoff
-from statclf.r import svm, train, trainControl
+from statclf.r import prune_misclass, svm, train, trainControl, tree
 
 FOLDER = Path(__file__).with_name("format-1")
 CARS = s.data("mtcars").assign(
@@ -55,6 +55,8 @@ RECIPES = {
     "svm_votes": lambda: svm("box ~ wt + qsec", CARS, kernel="linear"),
     "svm_regression": lambda: svm("mpg ~ wt + box", CARS, kernel="polynomial", probability=True, cross=2),
     "svm_one_class": lambda: svm("~ wt + qsec", CARS),
+    "tree": lambda: prune_misclass(tree("gears ~ wt + box + factor(carb)", CARS, minsize=4), best=4),
+    "tree_regression": lambda: tree("mpg ~ wt + gears + I(hp > 150)", CARS, weights="carb"),
     "vocabulary": lambda: BAG,
     "lm_imputed": lambda: s.lm("mpg ~ ns(impute(hp), 2) + impute(gears)", GAPPY),
     "glm_cutoff": lambda: with_cutoff(s.glm("box ~ wt", s.binomial, CARS), 0.1),
@@ -87,7 +89,7 @@ def predictions(name, model):
     if name in ("lm", "lm_aliased", "glm", "glm_offset", "glm_firth", "glm_separated", "glm_nb"):
         result = s.predict(model, new, se_fit=True)
         return np.column_stack([result.fit, result.se_fit])
-    if name in ("knn_regression", "cv_glmnet", "prcomp", "mvr"):
+    if name in ("knn_regression", "tree_regression", "cv_glmnet", "prcomp", "mvr"):
         return np.asarray(s.predict(model, new))
     arguments = {"regsubsets": {"id": 2}, "perceptron": {"type": "link"}}.get(name, {"type": "prob"})
     return np.asarray(s.predict(model, new, **arguments))
