@@ -13,7 +13,7 @@ from statclf.formulas.frame import ModelFrame
 from statclf.formulas.options import FrameOptions
 from statclf.inputs.accepted import FrameLike
 from statclf.inputs.factors import as_factor, labels_of
-from statclf.inputs.vectors import as_number, as_numbers
+from statclf.inputs.vectors import as_count, as_number, as_numbers
 from statclf.models.core.classes import Classes, response_levels, weights_of
 from statclf.models.trees.rpart_methods import Classification, Method, Poisson, Response, shares_of
 from statclf.models.trees.variables import tree_frame, values_of
@@ -121,7 +121,7 @@ def _classification(response: Response, classes: Classes, parms: object) -> Clas
         prior = _prior(entries["prior"], classes)
     split = entries.get("split", "gini")
     if not isinstance(split, str):  # The `parms` of a fit has R's number for it.
-        split = {1: "gini", 2: "information"}.get(as_number(split, "split"), split)
+        split = "gini" if as_count(split, "split", 1, 2) == 1 else "information"
     return Classification(
         prior=prior,
         loss=1 - np.eye(groups) if entries.get("loss") is None else _loss(entries["loss"], classes),

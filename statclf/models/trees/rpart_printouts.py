@@ -32,7 +32,7 @@ def tree_text(estimate: RpartEstimate, variables: list[TreeVariable], digits: in
     """The nodes under their heading."""
     nodes = estimate.nodes
     labels = ["root"] * len(nodes)
-    for position in np.flatnonzero(~nodes.is_leaf):
+    for position in np.flatnonzero(~nodes.is_leaf).tolist():
         split = nodes.primary(position)
         labels[nodes.left[position]] = _condition(split, LEFT, variables[split.variable], digits)
         labels[nodes.right[position]] = _condition(split, RIGHT, variables[split.variable], digits)
@@ -75,7 +75,7 @@ def node_texts(estimate: RpartEstimate, variables: list[TreeVariable], cp: float
     shown = shown[nodes.number[shown].argsort()]
     listing = _SplitListing(estimate, variables, digits)
     texts = []
-    for position, description in zip(shown, estimate.method.descriptions(nodes, shown, digits), strict=True):
+    for position, description in zip(shown.tolist(), estimate.method.descriptions(nodes, shown, digits), strict=True):
         heading = f"Node number {nodes.number[position]}: {nodes.count[position]} observations"
         complexity = estimate.complexity[position]
         if nodes.is_leaf[position] or complexity < cp:

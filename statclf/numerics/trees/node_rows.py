@@ -33,16 +33,16 @@ class SortedRows:
         """Whether there is room for a cut after each value but the last."""
         return self.values[:, :-1] < self.values[:, 1:]
 
-    def cut_after(self, index: int, place: int) -> float:
-        """The point halfway between a value of one variable and the next."""
-        return halfway(*self.values[index, place : place + 2].tolist())
+    def cuts_after(self, indexes: Integers, places: Integers) -> Floats:
+        """For the variable at each of the `indexes`, the cut between its value at that place and the next."""
+        return halfway(self.values[indexes, places], self.values[indexes, places + 1])
 
 
-def halfway(low: float, high: float) -> float:
-    """A cut that has `low` below it, and not `high`."""
+def halfway(low: Floats, high: Floats) -> Floats:
+    """Cuts that have `low` below them, and not `high`."""
     middle = low / 2 + high / 2
     # Nothing lies between neighbouring floats, and there is no halfway point beside an infinity.
-    return middle if low < middle <= high else high
+    return np.where(low < middle, middle, high)
 
 
 @internal_dataclass(eq=False)

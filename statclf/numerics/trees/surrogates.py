@@ -34,7 +34,7 @@ def best_surrogates(node: NodeRows, primary: Split, votes: Floats, predictors: P
         splits += _surrogate_cuts(block, votes, totals, rules)
     for variable in predictors.levels.nonzero()[0].tolist():
         splits += _surrogate_subset(variable, node.rows, in_node, totals, predictors, rules)
-    splits = [split for split in splits if split.variable != primary.variable and split.adjusted > _MIN_ADJUSTED]
+    splits = [split for split in splits if split.variable != primary.variable]
     splits.sort(key=lambda split: (-split.merit, split.variable))
     return [_cut_before_next_row(split, node, predictors) for split in splits[: rules.surrogates]]
 
@@ -46,7 +46,7 @@ def _cut_before_next_row(split: Split, node: NodeRows, predictors: Predictors) -
     values = predictors.values[split.variable].take(node.rows)
     weighted = node.numeric.values[np.searchsorted(node.numeric.variables, split.variable)]
     low = weighted[weighted < split.cut].max()
-    return replace(split, cut=halfway(float(low), float(values[values > low].min())))
+    return replace(split, cut=float(halfway(low, values[values > low].min())))
 
 
 def _surrogate_cuts(block: SortedRows, votes: Floats, totals: tuple[float, float], rules: Rules) -> list[Split]:
@@ -55,28 +55,29 @@ def _surrogate_cuts(block: SortedRows, votes: Floats, totals: tuple[float, float
     if known is not None:
         votes *= known
     balance = votes.cumsum(axis=1)
-    weight = np.abs(votes).sum(axis=1)
+    half_balance = balance[:, -1] / 2
+    half_weight = np.abs(votes).sum(axis=1) / 2
     # With the values below a cut sent right, the weight that agrees is half of all the weight, plus this lead.
-    lead = balance[:, :-1] - balance[:, -1:] / 2
-    voters = (votes != 0).cumsum(axis=1)
-    allowed = block.can_cut & (voters[:, :-1] >= _MIN_SIDE) & (voters[:, :-1] <= voters[:, -1:] - _MIN_SIDE)
+    lead = balance[:, :-1] - half_balance[:, None]
+    voters = np.arange(1, votes.shape[1] + 1)[None] if votes.all() else (votes != 0).cumsum(axis=1)
+    allowed = block.can_cut & ((voters[:, :-1] >= _MIN_SIDE) & (voters[:, :-1] <= voters[:, -1:] - _MIN_SIDE))
+    each = np.arange(len(votes))
     places = (np.abs(lead) * allowed).argmax(axis=1)
-    splits = []
-    for index, place in enumerate(places.tolist()):
-        if allowed[index, place]:
-            best = float(lead[index, place])
-            sides = ((weight[index] - balance[index, -1]) / 2, (weight[index] + balance[index, -1]) / 2)
-            agreement, adjusted = _agreements(weight[index] / 2 + abs(best), sides, totals, rules)
-            splits.append(
-                Split(
-                    variable=int(block.variables[index]),
-                    cut=block.cut_after(index, place),
-                    below=RIGHT if best > 0 else LEFT,
-                    merit=agreement,
-                    adjusted=adjusted,
-                )
-            )
-    return splits
+    best = lead[each, places]
+    own_totals = (half_weight - half_balance, half_weight + half_balance)
+    agreements, adjusted = _agreements(half_weight + np.abs(best), *(own_totals if rules.surrogates_by_share else totals))
+    useful = (allowed[each, places] & (adjusted > _MIN_ADJUSTED)).nonzero()[0]
+    cuts = block.cuts_after(useful, places[useful])
+    return [
+        Split(
+            variable=int(block.variables[index]),
+            cut=cut,
+            below=RIGHT if best[index] > 0 else LEFT,
+            merit=float(agreements[index]),
+            adjusted=float(adjusted[index]),
+        )
+        for index, cut in zip(useful.tolist(), cuts.tolist(), strict=True)
+    ]
 
 
 def _surrogate_subset(
@@ -92,20 +93,19 @@ def _surrogate_subset(
     sides[(left == right) & (left > 0)] = LEFT if left.sum() > right.sum() else RIGHT
     if np.count_nonzero(sides[codes] * votes[known] < 0) < _MIN_DISSENT:
         return []
-    agreement, adjusted = _agreements(np.maximum(left, right).sum(), (left.sum(), right.sum()), totals, rules)
-    return [Split(variable=variable, sides=sides, merit=agreement, adjusted=adjusted)]
+    own_totals = (left.sum(), right.sum())
+    agreeing = np.maximum(left, right).sum()
+    agreement, adjusted = _agreements(agreeing, *(own_totals if rules.surrogates_by_share else totals))
+    if not adjusted > _MIN_ADJUSTED:
+        return []
+    return [Split(variable=variable, sides=sides, merit=float(agreement), adjusted=float(adjusted))]
 
 
-def _agreements(
-    agreeing: float, known: tuple[float, float], totals: tuple[float, float], rules: Rules
-) -> tuple[float, float]:
-    """The plain and the adjusted agreement.
+def _agreements(agreeing: Floats, left: Floats | float, right: Floats | float) -> tuple[Floats, Floats]:
+    """The plain and the adjusted agreement, among rows of which the primary split sends these weights each way.
 
-    `totals` are the weights that the primary split sends each way, and `known` their parts that have the variable.
+    If it sends them all one way, the adjusted agreement is NaN or less than 0.
     """
-    left, right = known if rules.surrogates_by_share else totals
-    if min(left, right) <= 0:
-        return 0.0, 0.0
     agreement = agreeing / (left + right)
-    majority = max(left, right) / (left + right)
-    return float(agreement), float((agreement - majority) / (1 - majority))
+    majority = np.maximum(left, right) / (left + right)
+    return agreement, (np.minimum(agreement, 1) - majority) / (1 - majority)
