@@ -30,6 +30,8 @@ from statclf.models.penalised.glmnet_estimate import GlmnetEstimate
 from statclf.models.penalised.glmnet_fit import GlmnetFit
 from statclf.models.subsets.subsets_estimate import SubsetsEstimate
 from statclf.models.subsets.subsets_fit import SubsetsFit
+from statclf.models.trees.rpart_estimate import RpartEstimate
+from statclf.models.trees.rpart_fit import Rpart
 
 Values: TypeAlias = Sequence[float]
 
@@ -138,12 +140,36 @@ class _SubsetIds(Path):
         return {}
 
 
+@internal_dataclass()
+class _Complexities(Path):
+    """The tree of the least `cp` is pruned for the others."""
+
+    fit: Rpart
+
+    def serves(self, value: Any) -> bool:
+        return isinstance(value, numbers.Real) and bool(np.isfinite(float(value)))
+
+    def furthest(self, values: Values) -> float:
+        return min(values)
+
+    def changes(self, values: Values) -> dict[str, object]:
+        return self.fit._changes_for_cp(min(values))
+
+    def chosen(self, fit: Fit, value: float) -> Fit:
+        return fit
+
+    def means(self, fit: Fit, rows: ModelFrame, values: Values) -> np.ndarray:
+        estimate = level_of(fit, RpartEstimate, "tune")
+        return np.array([estimate.pruned(cp).means(rows) for cp in values])
+
+
 @singledispatch
 def paths_of(fit: Fit) -> dict[str, Path]:
     """The model's paths, by the names that a grid may give them. Some are those of arguments of `predict`."""
     return {}
 
 
+paths_of.register(Rpart, lambda fit: {"cp": _Complexities("cp", fit)})
 paths_of.register(KnnModel, lambda fit: {"k": _Neighbours("k")})
 paths_of.register(Gbm, lambda fit: {"n_trees": _Iterations("n_trees")})
 paths_of.register(GlmnetFit, lambda fit: {"lambda_": Lambdas("lambda_"), "s": Lambdas("lambda_")})

@@ -46,6 +46,10 @@ class RpartEstimate(TreeEstimate):
             return self.classes.chosen(probabilities)
         return self.method.least_loss(probabilities)
 
+    def with_classes(self, classes: Classes) -> Self:
+        assert isinstance(self.method, Classification)
+        return replace(self, classes=classes, method=replace(self.method, places=classes.present))
+
     def unit_deviances(self, y: np.ndarray, means: np.ndarray) -> np.ndarray:
         return self.method.losses(y, means)
 

@@ -32,7 +32,7 @@ def rpart_frame(formula: object, data: FrameLike | None, options: FrameOptions) 
     if not frame.design.codings:
         raise StatclfError(f"The formula {frame.design.terms.formula} has no predictors. Write one after the ~.")
     # R counts the weights among the predictors here, and so keeps all the rows that have one.
-    if action != "rpart" or frame.weights is not None:
+    if action != "rpart" or frame.weights is not None or _has_complete_variable(frame):
         return frame
     has_some = ~np.isnan(values_of(frame)).all(axis=0)
     if has_some.all():
@@ -44,6 +44,13 @@ def rpart_frame(formula: object, data: FrameLike | None, options: FrameOptions) 
     complete = np.ones(len(frame.chosen), bool) if frame.complete is None else frame.complete.copy()
     complete[complete] = has_some
     return replace(fewer, chosen=frame.chosen, complete=complete, missing_counts=frame.missing_counts)
+
+
+def _has_complete_variable(frame: ModelFrame) -> bool:
+    return any(
+        (frame.variables[label] >= 0).all() if coding.is_factor else not np.isnan(frame.variables[label]).any()
+        for label, coding in frame.design.codings.items()
+    )
 
 
 def method_of(frame: ModelFrame, method: str | None, parms: object, like_r: bool) -> tuple[Method, Classes | None]:

@@ -60,8 +60,7 @@ class NodeRows:
         values[:, weights == 0] = np.nan
         rows = np.empty(values.shape, np.intp)
         for order, column in zip(rows, values, strict=True):
-            order[:] = _stable_order(column)
-            column[:] = column[order]
+            order[:], column[:] = _sorted(column)
         return cls(np.arange(len(weights)), SortedRows(variables, rows, values), not weights.all())
 
     @property
@@ -71,11 +70,11 @@ class NodeRows:
 
     def where(self, chosen: Flags) -> "NodeRows":
         """Those of the rows that are chosen, by a mask over all the rows of the data."""
-        rows = self.rows[chosen[self.rows]]
+        rows = self.rows.compress(chosen.take(self.rows))
         numeric = self.numeric
         shape = (len(numeric.variables), len(rows))
         places = chosen.take(numeric.rows).ravel().nonzero()[0].reshape(shape)
-        part = SortedRows(numeric.variables, numeric.rows.take(places), numeric.values.take(places))
+        part = SortedRows(numeric.variables, numeric.rows.take(places, mode="clip"), numeric.values.take(places, mode="clip"))
         return NodeRows(rows, part, self.has_weightless)
 
     def blocks(self) -> Iterator[SortedRows]:
@@ -86,8 +85,12 @@ class NodeRows:
             yield SortedRows(numeric.variables[block], numeric.rows[block], numeric.values[block])
 
 
-def _stable_order(values: Floats) -> Integers:
-    """The order that keeps ties as they stand. NumPy's other sort is much quicker, and serves if there are none."""
+def _sorted(values: Floats) -> tuple[Integers, Floats]:
+    """The order that keeps ties as they stand, and the values in it. NumPy's quicker sort serves if there are none."""
     order = values.argsort()
-    in_order = values[order]
-    return order if (in_order[:-1] < in_order[1:]).all() else values.argsort(kind="stable")
+    in_order = values.take(order)
+    if not (in_order[:-1] < in_order[1:]).all():
+        # Each row's key is the number of its run of ties and then its own number, so no two keys tie.
+        runs = np.append(0, ((in_order[:-1] != in_order[1:]) & ~np.isnan(in_order[:-1])).cumsum())
+        order = np.sort(runs * len(values) + order) % len(values)
+    return order, in_order
