@@ -1,12 +1,12 @@
 """The arguments for whose values one fit can answer, so that tuning them needs only one fit in each fold.
 
 Such an argument runs along a *path* of models: the lambdas of `glmnet`, the components of `pcr`, the sizes of
-`regsubsets`, the numbers of neighbours of `knn_model`, and the numbers of trees of `gbm`. Every other argument needs a
-fit for each value.
+`regsubsets`, the numbers of neighbours of `knn_model`, the numbers of trees of `gbm`, and the `cp` of `rpart`. Every
+other argument needs a fit for each value.
 """
 
 import numbers
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import singledispatch
 from typing import Any, TypeAlias
@@ -30,6 +30,7 @@ from statclf.models.penalised.glmnet_estimate import GlmnetEstimate
 from statclf.models.penalised.glmnet_fit import GlmnetFit
 from statclf.models.subsets.subsets_estimate import SubsetsEstimate
 from statclf.models.subsets.subsets_fit import SubsetsFit
+from statclf.models.trees.rpart_control import changes_for_cp
 from statclf.models.trees.rpart_estimate import RpartEstimate
 from statclf.models.trees.rpart_fit import Rpart
 
@@ -144,7 +145,7 @@ class _SubsetIds(Path):
 class _Complexities(Path):
     """The tree of the least `cp` is pruned for the others."""
 
-    fit: Rpart
+    overriding_control: Mapping[str, object] | None
 
     def serves(self, value: Any) -> bool:
         return isinstance(value, numbers.Real) and bool(np.isfinite(float(value)))
@@ -153,7 +154,7 @@ class _Complexities(Path):
         return min(values)
 
     def changes(self, values: Values) -> dict[str, object]:
-        return self.fit._changes_for_cp(min(values))
+        return changes_for_cp(min(values), self.overriding_control)
 
     def chosen(self, fit: Fit, value: float) -> Fit:
         return fit
@@ -169,7 +170,7 @@ def paths_of(fit: Fit) -> dict[str, Path]:
     return {}
 
 
-paths_of.register(Rpart, lambda fit: {"cp": _Complexities("cp", fit)})
+paths_of.register(Rpart, lambda fit: {"cp": _Complexities("cp", fit._overriding_control)})
 paths_of.register(KnnModel, lambda fit: {"k": _Neighbours("k")})
 paths_of.register(Gbm, lambda fit: {"n_trees": _Iterations("n_trees")})
 paths_of.register(GlmnetFit, lambda fit: {"lambda_": Lambdas("lambda_"), "s": Lambdas("lambda_")})

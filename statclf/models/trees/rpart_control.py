@@ -129,6 +129,11 @@ def _has_default_minbucket(control: Mapping[str, Any]) -> bool:
     return control.get("minbucket") == rpart_control(control.get("minsplit"))["minbucket"]
 
 
+def changes_for_cp(cp: float, overriding_control: Mapping[str, object] | None) -> dict[str, object]:
+    """The changes to a call of `rpart` that give it this `cp`, even if it has a `control` that would win."""
+    return {"cp": cp} if overriding_control is None else {"cp": cp, "control": {**overriding_control, "cp": cp}}
+
+
 def rules_of(settings: Mapping[str, Any], costs: np.ndarray | None) -> Rules:
     """The rules of growth, but for `cp`, which depends on the risk of the root. As in R, sizes are rounded down."""
     return Rules(

@@ -1,5 +1,6 @@
 """The result of `rpart`, with R's fields and verbs."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Self
 
@@ -16,6 +17,7 @@ from statclf.inputs.vectors import as_count, as_number
 from statclf.internal import frozen_dataclass
 from statclf.models.core.fit import as_cutoff, classified, lazy_figure, over_rows, training_of
 from statclf.models.core.record import Record
+from statclf.models.trees.rpart_control import changes_for_cp
 from statclf.models.trees.rpart_estimate import RpartEstimate
 from statclf.models.trees.rpart_inputs import response_of
 from statclf.models.trees.rpart_printouts import (
@@ -241,13 +243,13 @@ class Rpart(TreeFit):
             return self
         training = self._training
         if training is not None:
-            training = replace(training, replay=training.replay.changed(**self._changes_for_cp(cp)))
+            training = replace(training, replay=training.replay.changed(**changes_for_cp(cp, self._overriding_control)))
         return replace(self, _estimate=estimate, _training=training, _figures=dict(self._figures))
 
-    def _changes_for_cp(self, cp: float) -> dict[str, object]:
-        """The changes to the call that give it this `cp`. With `like_r`, one in `control` would win."""
-        control = training_of(self, reads_rows=False).arguments.get("control")
-        return {"cp": cp} if control is None or not self._is_like_r else {"cp": cp, "control": {**control, "cp": cp}}
+    @property
+    def _overriding_control(self) -> Mapping[str, object] | None:
+        """The call's `control`, if its settings win over those that are given directly."""
+        return training_of(self, reads_rows=False).arguments.get("control") if self._is_like_r else None
 
     # Printouts
 
