@@ -45,7 +45,7 @@ def test_xerror_reads_the_losses_as_the_tree_does(d):
 
 def test_xerror_counts_the_rows_that_stop_above_a_leaf(d):
     d.loc[::7, "x"] = np.nan
-    fit = rpart("y ~ x", d, weights=np.ones(60), usesurrogate=0, maxdepth=1, xval=FOLDS)
+    fit = rpart("y ~ x", d, na_action="na.pass", usesurrogate=0, maxdepth=1, xval=FOLDS)
     errors = (d.y - held_out(fit, d)) ** 2
     assert fit.cptable["xerror"].iloc[1] == pytest.approx(errors.sum() / fit.frame["dev"].iloc[0])
 
