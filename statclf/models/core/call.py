@@ -57,7 +57,10 @@ def shown_as(argument: str, value: object) -> Expression:
     if is_our_function or isinstance(value, str | numbers.Number | np.generic):
         return _spelt(value)
     name = caller_name(value)
-    return Verbatim(name) if name else _spelt(value)
+    if name:
+        return Verbatim(name)
+    # A dict of vectors is elsewhere taken for data, but these are the settings of a method.
+    return _spelt_entries(value) if argument == "parms" and isinstance(value, Mapping) else _spelt(value)
 
 
 def _spelt(value: Any) -> Expression:
@@ -71,6 +74,8 @@ def _spelt(value: Any) -> Expression:
         return Verbatim("<number>") if is_beyond_floats else Constant(float(value))
     if hasattr(value, "_spelling"):  # A family knows its own text, such as binomial(link = "probit").
         return Verbatim(value._spelling)
+    if hasattr(value, "_shown_call"):  # Settings know the call that made them, such as rpart.control(cp = 0.1).
+        return value._shown_call
     if isinstance(value, RowNumbers):
         # Row numbers that were made as `-train` remember `train`.
         name = None if value._opposite is None else caller_name(value._opposite)
@@ -80,10 +85,14 @@ def _spelt(value: Any) -> Expression:
     if hasattr(value, "tocsr"):  # This comes before the test for a dict, since one kind of sparse matrix is a dict.
         return Verbatim("<matrix>")
     if _is_short_dict(value):
-        return Invocation("list", tuple((str(key), _spelt(entry)) for key, entry in value.items()))
+        return _spelt_entries(value)
     if _is_short_vector(value):
         return Invocation("c", tuple((None, _spelt(entry)) for entry in value))
     return Verbatim(_placeholder(value))
+
+
+def _spelt_entries(value: Mapping[object, object]) -> Expression:
+    return Invocation("list", tuple((str(key), _spelt(entry)) for key, entry in value.items()))
 
 
 def _is_short_dict(value: object) -> bool:

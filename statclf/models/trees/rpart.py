@@ -12,7 +12,7 @@ from statclf.inputs.vectors import as_count, as_number
 from statclf.models.core.any_frame import frame_options
 from statclf.models.core.record import TERMS
 from statclf.models.core.replay import keeps_call
-from statclf.models.trees.rpart_control import SETTINGS, note_on_xerror, rules_of, settings_of
+from statclf.models.trees.rpart_control import SETTINGS, rules_of, settings_of
 from statclf.models.trees.rpart_estimate import grown_estimate
 from statclf.models.trees.rpart_fit import Rpart
 from statclf.models.trees.rpart_inputs import costs_of, method_of, response_of, rpart_frame
@@ -34,7 +34,6 @@ RPART = result("rpart", terms=TERMS, frame=FRAME, cptable=NAMED_MATRIX)
     dropped="model x y=True",
     among_columns="subset weights",
     r_defaults={"like_r": True},
-    note=note_on_xerror,
 )
 @keeps_call(dots=SETTINGS)
 def rpart(
@@ -73,8 +72,8 @@ def rpart(
     The fit has `frame`, `where`, `splits`, `variable_importance` and `cptable`, whose folds are R's after `set_seed`.
     See also `printcp` and `prune`.
 
-    With `like_r`, the settings of `control` win, and `xerror` has R's faults: it is 0 for a tree with no splits, and
-    reads `loss` with its rows and columns exchanged.
+    With `like_r`, the settings of `control` win, and `xerror` has R's faults: it is 0 for a tree with no splits, it
+    reads `loss` with its rows and columns exchanged, and it gives a row that stops above a leaf another row's loss.
 
     >>> rpart("mpg ~ wt + hp", data=data("mtcars"))
     n= 32

@@ -12,7 +12,6 @@ from statclf.models.core.replay import Replay, keeps_call
 from statclf.numerics.trees.rules import Rules
 from statclf.rlang.kinds import LIST
 from statclf.rlang.records import Trait, r_function
-from statclf.rlang.results import Given
 
 SETTINGS = (
     "minsplit", "minbucket", "cp", "maxcompete", "maxsurrogate", "usesurrogate", "surrogatestyle", "maxdepth", "xval",
@@ -23,20 +22,14 @@ class _Control(dict[str, Any]):
     """The settings, with the call that made them, which is how the call of a fit shows them."""
 
     def _made_by(self, replay: Replay) -> "_Control":
-        self._spelling = repr(replay.call()).replace("\n    ", "")
+        self._shown_call = replay.call().shown
         return self
 
     def _warn_of_dropped_rows(self) -> None:
         """Only a fit warns of them."""
 
 
-def note_on_xerror(given: Given) -> str:
-    if "usesurrogate" not in given or given["usesurrogate"].value == 2:
-        return ""
-    return "R's xerror and xstd miscount the rows that stop above a leaf, so those differ if the predictors have gaps."
-
-
-@r_function("rpart::rpart.control", returns=LIST, traits=Trait.SWALLOWS, note=note_on_xerror)
+@r_function("rpart::rpart.control", returns=LIST, traits=Trait.SWALLOWS)
 @keeps_call(name="rpart.control", is_as_typed=True)
 def rpart_control(
     minsplit: float | None = None,

@@ -245,7 +245,7 @@ class Classification(Method):
 
     def _node_probabilities(self, nodes: Nodes) -> np.ndarray:
         """The chance that a case reaches each node, if the groups have their priors."""
-        return np.minimum(nodes.value @ self._lift / nodes.weight[0], 1)
+        return np.minimum((nodes.value * (self.prior / nodes.value[0])).sum(axis=1), 1)
 
     def _by_level(self, values: np.ndarray) -> np.ndarray:
         """Values by group in R's layout, which has a zero for each empty level before the last group."""

@@ -57,6 +57,7 @@ class Validation:
         rules = replace(self.rules, competitors=0, surrogates=self.rules.surrogates if needs_surrogates else 0)
         total_weight = response.weights.sum()
         sums = np.zeros((len(prices), 2))
+        last_losses = np.zeros(len(prices))
         for fold in np.unique(self.folds):
             is_held_out = self.folds == fold
             training = response.at(~is_held_out)
@@ -69,32 +70,83 @@ class Validation:
                 method.criterion(training),
                 replace(rules, min_complexity=self.cps[-1] * self.root_risk * share),
             )
-            held_out = predictors.values.compress(is_held_out, axis=1)
-            sums += self._loss_sums(grown, held_out, response.at(is_held_out), method, prices * share)
+            values = predictors.values.compress(is_held_out, axis=1)
+            held_out = _HeldOut(grown, prices * share, values, response.at(is_held_out), method, self)
+            sums += held_out.loss_sums()
+            if self.like_r:
+                change, last_losses = held_out.slips_of_r(last_losses)
+                sums += change
         losses, squares = sums.T
         errors = np.sqrt(np.maximum(squares - losses**2 / total_weight, 0))
         return np.column_stack([losses, errors]) / (self.root_risk or np.nan)
 
-    def _loss_sums(
-        self, grown: Grown, values: np.ndarray, response: Response, method: Method, prices: np.ndarray
-    ) -> np.ndarray:
-        """The weighted sums of the rows' losses and of their squares, if the tree is pruned at each falling price."""
-        nodes = grown.nodes
-        predictions = method.predictions(nodes)
-        losses_of = method.losses_like_r if self.like_r else method.losses
-        # A node is split from the first price that is below its complexity.
-        first_split = np.searchsorted(-prices, -capped_by_ancestors(nodes, grown.complexity), side="right")
 
-        def sums_at(position: int, rows: np.ndarray) -> np.ndarray:
-            losses = losses_of(response.values[rows], predictions[position])
-            return np.array([losses, losses**2]) @ response.weights[rows]
+class _HeldOut:
+    """The rows of one fold, and their losses when the tree of the other rows is pruned at each of the falling prices."""
 
-        changes = np.zeros((len(prices) + 1, 2))
-        majority = grown.majority if self.rules.use_majority else None
-        for position, rows in visits(nodes, values, use_surrogates=self.rules.use_surrogates, majority=majority):
-            parent = nodes.parent[position]
+    def __init__(
+        self,
+        grown: Grown,
+        prices: np.ndarray,
+        values: np.ndarray,
+        response: Response,
+        method: Method,
+        validation: Validation,
+    ) -> None:
+        rules = validation.rules
+        majority = grown.majority if rules.use_majority else None
+        self.nodes = grown.nodes
+        self.visits = list(visits(self.nodes, values, use_surrogates=rules.use_surrogates, majority=majority))
+        self.response = response
+        self.predictions = method.predictions(self.nodes)
+        self.losses = method.losses_like_r if validation.like_r else method.losses
+        self.price_count = len(prices)
+        # For each node, the place of the first price that is below its complexity, and so leaves it split.
+        self.split_from = np.searchsorted(-prices, -capped_by_ancestors(self.nodes, grown.complexity), side="right")
+
+    def loss_sums(self) -> np.ndarray:
+        """For each price, the weighted sums of the losses and of their squares."""
+        changes = np.zeros((self.price_count + 1, 2))
+        for position, rows in self.visits:
+            parent = self.nodes.parent[position]
             if parent < 0:
-                changes[0] += sums_at(position, rows)
+                changes[0] += self._sums_at(position, rows)
             else:
-                changes[first_split[parent]] += sums_at(position, rows) - sums_at(parent, rows)
+                changes[self.split_from[parent]] += self._sums_at(position, rows) - self._sums_at(parent, rows)
         return changes.cumsum(axis=0)[:-1]
+
+    def _sums_at(self, position: int, rows: np.ndarray) -> np.ndarray:
+        losses = self.losses(self.response.values[rows], self.predictions[position])
+        return np.array([losses, losses**2]) @ self.response.weights[rows]
+
+    def slips_of_r(self, last_losses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """What R's sums have beyond the right ones, and the losses that R gives the last row.
+
+        Once a row stops at a node that is split, R gives it the losses of the row before. For the first row those are
+        the `last_losses` of the fold before.
+        """
+        ends = np.zeros(len(self.response.values), np.intp)
+        for position, rows in self.visits:
+            ends[rows] = position
+        change = np.zeros((self.price_count, 2))
+        slipped = {-1: last_losses}
+
+        def losses_in_r(row: int) -> np.ndarray:
+            return slipped[row] if row in slipped else self._losses_of(row, ends[row])
+
+        for row in np.flatnonzero(~self.nodes.is_leaf[ends]).tolist():
+            right = losses_in_r(row)
+            start = self.split_from[ends[row]]
+            wrong = np.append(right[:start], losses_in_r(row - 1)[start:])
+            change += self.response.weights[row] * np.column_stack([wrong - right, wrong**2 - right**2])
+            slipped = {row: wrong}
+        return change, losses_in_r(len(ends) - 1)
+
+    def _losses_of(self, row: int, end: int) -> np.ndarray:
+        """One row's loss at each price. In the whole tree it ends at the node `end`."""
+        stops = np.full(self.price_count, end)
+        position = self.nodes.parent[end]
+        while position >= 0:
+            stops[: self.split_from[position]] = position
+            position = self.nodes.parent[position]
+        return self.losses(self.response.values[row], self.predictions[stops])
