@@ -28,13 +28,15 @@ def d():
 def held_out(fit, d):
     """Each row's prediction by a tree that is grown without its fold."""
     type = "class" if fit.method == "class" else "vector"
-    parts = [fit.update(data=d[FOLDS != fold], xval=0).predict(d[FOLDS == fold], type) for fold in (1, 2, 3)]
+    parts = [fit.update(data=d[fold != FOLDS], xval=0).predict(d[fold == FOLDS], type) for fold in (1, 2, 3)]
     return pd.concat(parts).sort_index()
 
 
 def test_a_tree_with_no_splits_is_cross_validated_too(d):
     fit = rpart("y ~ x", d, cp=0.9, xval=FOLDS)
-    assert fit.cptable["xerror"].item() == pytest.approx(((d.y - held_out(fit, d)) ** 2).sum() / fit.frame["dev"].item())
+    assert fit.cptable["xerror"].item() == pytest.approx(
+        ((d.y - held_out(fit, d)) ** 2).sum() / fit.frame["dev"].item()
+    )
     assert fit.update(like_r=True).cptable["xerror"].item() == 0
 
 

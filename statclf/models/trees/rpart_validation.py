@@ -1,7 +1,7 @@
 """The cross-validation behind the columns `xerror` and `xstd` of an rpart tree's `cptable`.
 
 Each row of that table is a subtree, which a range of `cp` gives. A tree is grown without each fold, and is pruned at
-the geometric middle of each range to predict that fold.
+the geometric middle of each range to predict that fold. A *price* is such a `cp` on the scale of the risk.
 """
 
 from dataclasses import replace
@@ -13,6 +13,7 @@ from statclf.formulas.frame import ModelFrame
 from statclf.internal import internal_dataclass
 from statclf.models.trees.rpart_methods import Method, Response
 from statclf.numerics.trees.growing import Grown, grow
+from statclf.numerics.trees.nodes import LEFT, RIGHT
 from statclf.numerics.trees.pruning import capped_by_ancestors
 from statclf.numerics.trees.routing import visits
 from statclf.numerics.trees.rules import Predictors, Rules
@@ -82,7 +83,7 @@ class Validation:
 
 
 class _HeldOut:
-    """The rows of one fold, and their losses when the tree of the other rows is pruned at each of the falling prices."""
+    """The rows of one fold, and their losses when the other rows' tree is pruned at each of the falling prices."""
 
     def __init__(
         self,
@@ -94,7 +95,8 @@ class _HeldOut:
         validation: Validation,
     ) -> None:
         rules = validation.rules
-        majority = grown.majority if rules.use_majority else None
+        # Here R sends a row right if neither side is the majority.
+        majority = np.where(grown.majority == LEFT, LEFT, RIGHT).astype(np.int8) if rules.use_majority else None
         self.nodes = grown.nodes
         self.visits = list(visits(self.nodes, values, use_surrogates=rules.use_surrogates, majority=majority))
         self.response = response

@@ -11,12 +11,16 @@ experiments showed to give R's gains to the last bit, so arithmetic that looks e
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
 
 from statclf.numerics.trees.nodes import Flags, Floats, Integers, Split
 
 _TINY = np.finfo(float).tiny
+
+# Exact ties are a matter of small nodes. In one of more rows than this, a mean is summed in NumPy's quicker order.
+_FEW_ROWS = 2_000
 
 
 class Criterion(ABC):
@@ -34,6 +38,17 @@ class Criterion(ABC):
     @abstractmethod
     def terms(self, rows: Integers, known: Flags | None) -> Floats:
         """The terms of the rows, which lie along the last axis. They are zero where a row is not `known`."""
+
+    def sums_by_cut(self, rows: Integers, known: Flags | None) -> tuple[Floats, Floats]:
+        """The sums of the terms up to each row, and of those after it. The rows are as for `terms`."""
+        terms = self.terms(rows, known)
+        running = terms.cumsum(axis=-1)
+        return running, remainders(running[..., -1:], terms)
+
+    @cached_property
+    def _is_unweighted(self) -> bool:
+        """Running totals take most of the time of growth. With no weights some need no adding, and round the same."""
+        return bool((self.weights == 1).all())
 
     @abstractmethod
     def gains(self, left: Floats, right: Floats, total: Floats) -> Floats:
@@ -54,6 +69,12 @@ class Criterion(ABC):
     def ranked(self, splits: list[Split], rows: Integers) -> list[Split]:
         """The best splits of a node's variables, with the one to use first. The node has these rows."""
         return sorted(splits, key=lambda split: (-split.merit, split.variable))
+
+
+def remainders(total: Floats, terms: Floats) -> Floats:
+    """What is left of the total as one term after another is taken from it. The result overwrites the terms."""
+    terms[..., :1] = total - terms[..., :1]
+    return np.subtract.accumulate(terms, axis=-1, out=terms)
 
 
 class SquaredError(Criterion):
@@ -82,6 +103,18 @@ class SquaredError(Criterion):
         response -= (weights * response).cumsum(axis=-1)[..., -1:] / weights.cumsum(axis=-1)[..., -1:]
         np.multiply(weights, response, out=terms[1])
         return terms
+
+    def sums_by_cut(self, rows: Integers, known: Flags | None) -> tuple[Floats, Floats]:
+        if known is not None or not self._is_unweighted:
+            return super().sums_by_cut(rows, known)
+        size = rows.shape[-1]
+        response = self.response.take(rows)
+        running = np.empty((2, *rows.shape))
+        total = response.sum(axis=-1) if size > _FEW_ROWS else response.cumsum(axis=-1)[..., -1]
+        response -= total[..., None] / size
+        response.cumsum(axis=-1, out=running[1])
+        running[0] = np.arange(1.0, size + 1)
+        return running, running[..., -1:] - running
 
     def gains(self, left: Floats, right: Floats, total: Floats) -> Floats:
         squares = left[1] * left[1]
@@ -125,6 +158,9 @@ class PoissonDeviance(Criterion):
 
     def means(self, sums: Floats) -> Floats:
         return sums[1] / sums[0]
+
+    def level_order(self, sums: Floats) -> Integers:
+        return (-self.means(sums)).argsort(kind="stable")
 
 
 def poisson_deviances(counts: Floats, rates: Floats) -> Floats:
@@ -186,6 +222,22 @@ class ClassImpurity(Criterion):
         np.multiply(self.emphasis.take(codes), weights, out=terms[0])
         np.multiply(np.equal.outer(np.arange(self.classes), codes), weights, out=terms[1:])
         return terms
+
+    def sums_by_cut(self, rows: Integers, known: Flags | None) -> tuple[Floats, Floats]:
+        if known is not None or not self._is_unweighted:
+            return super().sums_by_cut(rows, known)
+        codes = self.codes.take(rows)
+        running = np.empty((1 + self.classes, *rows.shape))
+        running[1] = np.arange(1.0, rows.shape[-1] + 1)
+        for code in range(1, self.classes):
+            # NumPy adds up integers several times as fast as floats.
+            running[1 + code] = (codes == code).cumsum(axis=-1)
+            running[1] -= running[1 + code]
+        weights = self.emphasis.take(codes)
+        weights.cumsum(axis=-1, out=running[0])
+        remaining = running[..., -1:] - running
+        remaining[0] = remainders(running[0, ..., -1:], weights)
+        return running, remaining
 
     def gains(self, left: Floats, right: Floats, total: Floats) -> Floats:
         before = np.zeros(total.shape[1:])

@@ -74,7 +74,9 @@ class NodeRows:
         numeric = self.numeric
         shape = (len(numeric.variables), len(rows))
         places = chosen.take(numeric.rows).ravel().nonzero()[0].reshape(shape)
-        part = SortedRows(numeric.variables, numeric.rows.take(places, mode="clip"), numeric.values.take(places, mode="clip"))
+        part = SortedRows(
+            numeric.variables, numeric.rows.take(places, mode="clip"), numeric.values.take(places, mode="clip")
+        )
         return NodeRows(rows, part, self.has_weightless)
 
     def blocks(self) -> Iterator[SortedRows]:

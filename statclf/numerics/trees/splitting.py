@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from statclf.numerics.trees.criteria import Criterion
+from statclf.numerics.trees.criteria import Criterion, remainders
 from statclf.numerics.trees.node_rows import NodeRows, SortedRows
 from statclf.numerics.trees.nodes import LEFT, RIGHT, Flags, Floats, Integers, Split
 from statclf.numerics.trees.rules import Predictors, Rules
@@ -37,11 +37,8 @@ def best_splits(
 def _best_cuts(block: SortedRows, criterion: Criterion, rules: Rules, floor: float) -> list[Split]:
     """The best cut of each variable that has one."""
     known = block.known
-    terms = criterion.terms(block.rows, known)
-    left = terms.cumsum(axis=-1)
-    total = left[..., -1:]
-    left = left[..., :-1]
-    right = _remainders(total, terms[..., :-1])
+    left, right = criterion.sums_by_cut(block.rows, known)
+    gains = criterion.gains(left, right, left[..., -1:])[:, :-1]
 
     counts = np.full(len(block.rows), block.rows.shape[1]) if known is None else known.sum(axis=1)
     if rules.sizes_are_weights:
@@ -50,30 +47,20 @@ def _best_cuts(block: SortedRows, criterion: Criterion, rules: Rules, floor: flo
         allowed = _are_large_enough(sizes[:, :-1], sizes[:, -1:], rules)
     else:
         allowed = _are_large_enough(np.arange(1.0, block.rows.shape[1]), counts[:, None].astype(float), rules)
-    gains = np.where(allowed & block.can_cut, criterion.gains(left, right, total), 0.0)
+    gains[~(allowed & block.can_cut)] = 0.0
 
-    each = np.arange(len(gains))
     places = gains.argmax(axis=1)
-    best = gains[each, places]
-    below = np.full(len(gains), LEFT)
+    best = gains[np.arange(len(gains)), places]
+    useful = (best > floor).nonzero()[0]
+    places = places[useful]
+    below = np.full(len(useful), LEFT)
     if rules.lower_mean_left:
-        below[criterion.means(left[:, each, places]) >= criterion.means(right[:, each, places])] = RIGHT
+        below[criterion.means(left[:, useful, places]) >= criterion.means(right[:, useful, places])] = RIGHT
+    fields = (block.variables[useful], block.cuts_after(useful, places), below, best[useful], counts[useful])
     return [
-        Split(
-            variable=int(block.variables[index]),
-            cut=block.cut_after(index, places[index]),
-            below=int(below[index]),
-            merit=float(best[index]),
-            count=int(counts[index]),
-        )
-        for index in (best > floor).nonzero()[0].tolist()
+        Split(variable=variable, cut=cut, below=side, merit=gain, count=count)
+        for variable, cut, side, gain, count in zip(*(field.tolist() for field in fields), strict=True)
     ]
-
-
-def _remainders(total: Floats, terms: Floats) -> Floats:
-    """What is left of the total as one term after another is taken from it. The result overwrites the terms."""
-    terms[..., :1] = total - terms[..., :1]
-    return np.subtract.accumulate(terms, axis=-1, out=terms)
 
 
 def _are_large_enough(left: Floats, total: Floats, rules: Rules) -> Flags:
@@ -110,9 +97,9 @@ def _best_run(sums: Floats, total: Floats, sizes: Floats, criterion: Criterion, 
     """The gain of the best cut of the levels in their order, and which levels are before it."""
     order = criterion.level_order(sums)
     moved = sums[:, order[:-1]]
-    allowed = _are_large_enough(sizes[order[:-1]].cumsum(), sizes.sum(), rules)
+    allowed = _are_large_enough(np.cumsum(sizes[order[:-1]], dtype=float), sizes.sum(), rules)
     allowed &= criterion.can_cut_levels(sums[:, order])
-    gains = np.where(allowed, criterion.gains(moved.cumsum(axis=1), _remainders(total, moved), total), 0.0)
+    gains = np.where(allowed, criterion.gains(moved.cumsum(axis=1), remainders(total, moved), total), 0.0)
     place = gains.argmax()
     return float(gains[place]), order.argsort() <= place
 
@@ -139,7 +126,7 @@ def _best_of_all_subsets(
         signs = np.where(subsets & bits, 1.0, -1.0)
         moved = sums[:, levels] * signs
         inside = np.hstack([inside[:, -1:], moved]).cumsum(axis=1)[:, 1:]
-        outside = _remainders(outside[:, -1:], moved)
+        outside = remainders(outside[:, -1:], moved)
         sizes_inside = size + (sizes[levels] * signs).cumsum()
         size = sizes_inside[-1]
         allowed = _are_large_enough(sizes_inside, sizes.sum(), rules)

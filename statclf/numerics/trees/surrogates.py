@@ -65,7 +65,9 @@ def _surrogate_cuts(block: SortedRows, votes: Floats, totals: tuple[float, float
     places = (np.abs(lead) * allowed).argmax(axis=1)
     best = lead[each, places]
     own_totals = (half_weight - half_balance, half_weight + half_balance)
-    agreements, adjusted = _agreements(half_weight + np.abs(best), *(own_totals if rules.surrogates_by_share else totals))
+    agreements, adjusted = _agreements(
+        half_weight + np.abs(best), *(own_totals if rules.surrogates_by_share else totals)
+    )
     useful = (allowed[each, places] & (adjusted > _MIN_ADJUSTED)).nonzero()[0]
     cuts = block.cuts_after(useful, places[useful])
     return [
