@@ -13,10 +13,18 @@ import numpy as np
 import pandas as pd
 
 from statclf.errors import ArgumentError, UnsupportedError
-from statclf.inputs.accepted import FrameLike, MatrixLike, MaybeNone, NaAction, VectorLike
+from statclf.inputs.accepted import FrameLike, MatrixLike, NaAction, VectorLike
 from statclf.inputs.class_labels import as_classes
 from statclf.inputs.labels import check_same_order
+from statclf.models.core.fit import Fit
+from statclf.models.forests.forest_fit import RandomForest
+from statclf.models.forests.random_forest import randomForest
 from statclf.models.neighbours.knn_model import KnnClassifier, knn_model
+from statclf.models.svm.svm import svm
+from statclf.models.svm.svm_classifier import SvmClassifier
+from statclf.models.svm.svm_fit import SvmRegression
+from statclf.models.trees.rpart import rpart
+from statclf.models.trees.rpart_fit import Rpart
 from statclf.rlang.records import Trait, r_function
 from statclf.selection.function_call import FunctionCall
 from statclf.selection.function_tuning import tuned_function
@@ -26,6 +34,7 @@ from statclf.selection.tuning_request import Request
 from statclf.selection.tuning_result import FunctionTuning
 
 ToTry: TypeAlias = float | VectorLike | None
+Machine: TypeAlias = SvmClassifier | SvmRegression
 ClassWeights: TypeAlias = str | Mapping[str, float] | pd.Series
 
 _OF_RPART_CONTROL = (
@@ -47,7 +56,7 @@ def tune_svm(
     class_weights: ClassWeights | list[ClassWeights] | None = None,
     epsilon: ToTry = None,
     **arguments: object,
-) -> FunctionTuning[MaybeNone]:
+) -> FunctionTuning[Machine]:
     """`tune` for `svm`, with the values to try for each of these arguments. Further keywords go to `tune`.
 
     >>> set_seed(1)
@@ -59,7 +68,7 @@ def tune_svm(
         class_weights = [class_weights]
     ranges = {"degree": degree, "gamma": gamma, "coef0": coef0, "cost": cost, "nu": nu}
     ranges_of_all = ranges | {"class.weights": class_weights, "epsilon": epsilon}
-    return _tuned("svm", "svm", (x, y), ranges_of_all, arguments | {"data": data})
+    return _tuned(svm, "svm", (x, y), ranges_of_all, arguments | {"data": data})
 
 
 @r_function("e1071::tune.knn", traits=Trait.DRAWS)
@@ -98,7 +107,7 @@ def tune_rpart(
     maxdepth: ToTry = None,
     predict_func: Callable[..., object] | None = None,
     **arguments: object,
-) -> FunctionTuning[MaybeNone]:
+) -> FunctionTuning[Rpart]:
     """`tune` for `rpart`, with the values to try for each argument of `rpart_control`. Further keywords go to `tune`.
 
     >>> set_seed(1)
@@ -109,7 +118,7 @@ def tune_rpart(
     given = locals()
     ranges = {name: given[name] for name in _OF_RPART_CONTROL}
     others = {"data": data, "predict_func": predict_func, "na_action": na_action}
-    return _tuned("rpart", "rpart.wrapper", (formula,), ranges, arguments | others)
+    return _tuned(rpart, "rpart.wrapper", (formula,), ranges, arguments | others)
 
 
 @r_function("e1071::tune.randomForest", traits=Trait.DRAWS)
@@ -121,7 +130,7 @@ def tune_randomForest(
     mtry: ToTry = None,
     ntree: ToTry = None,
     **arguments: object,
-) -> FunctionTuning[MaybeNone]:
+) -> FunctionTuning[RandomForest]:
     """`tune` for `randomForest`, with the values to try for each of these arguments. Further keywords go to `tune`.
 
     >>> tuned = tune_randomForest("Species ~ .", data=data("iris"), mtry=[1, 2], ntree=5, K=2)
@@ -129,7 +138,7 @@ def tune_randomForest(
     ['mtry', 'ntree', 'error', 'dispersion']
     """
     ranges = {"nodesize": nodesize, "mtry": mtry, "ntree": ntree}
-    return _tuned("randomForest", "randomForest", (x, y), ranges, arguments | {"data": data})
+    return _tuned(randomForest, "randomForest", (x, y), ranges, arguments | {"data": data})
 
 
 def _tuned(
@@ -149,7 +158,7 @@ def _tuned(
 
 
 @r_function("e1071::best.tune", traits=Trait.DRAWS)
-def best_tune(*args: object, **arguments: object) -> MaybeNone:
+def best_tune(*args: object, **arguments: object) -> Fit:
     """The model that `tune` chooses for a fitting function, with the same arguments.
 
     >>> best_tune(knn_model, "mpg ~ wt", data=data("mtcars"), ranges={"k": [3, 25]}).k
@@ -159,7 +168,7 @@ def best_tune(*args: object, **arguments: object) -> MaybeNone:
 
 
 @r_function("e1071::best.svm", traits=Trait.DRAWS)
-def best_svm(x: str | MatrixLike, tunecontrol: TuneControl | None = None, **arguments: object) -> MaybeNone:
+def best_svm(x: str | MatrixLike, tunecontrol: TuneControl | None = None, **arguments: object) -> Machine:
     """The model that `tune_svm` chooses.
 
     >>> rprint(best_svm("Species ~ .", data=data("iris"), cost=[0.001, 1]).cost)
@@ -169,7 +178,7 @@ def best_svm(x: str | MatrixLike, tunecontrol: TuneControl | None = None, **argu
 
 
 @r_function("e1071::best.rpart", traits=Trait.DRAWS)
-def best_rpart(formula: str, tunecontrol: TuneControl | None = None, **arguments: object) -> MaybeNone:
+def best_rpart(formula: str, tunecontrol: TuneControl | None = None, **arguments: object) -> Rpart:
     """The model that `tune_rpart` chooses.
 
     >>> len(best_rpart("Species ~ .", data=data("iris"), cp=[0.45, 0.1]).frame)
@@ -179,7 +188,7 @@ def best_rpart(formula: str, tunecontrol: TuneControl | None = None, **arguments
 
 
 @r_function("e1071::best.randomForest", traits=Trait.DRAWS)
-def best_randomForest(x: str | MatrixLike, tunecontrol: TuneControl | None = None, **arguments: object) -> MaybeNone:
+def best_randomForest(x: str | MatrixLike, tunecontrol: TuneControl | None = None, **arguments: object) -> RandomForest:
     """The model that `tune_randomForest` chooses.
 
     >>> best_randomForest("Species ~ .", data=data("iris"), mtry=[1, 2], ntree=5, K=2).ntree

@@ -95,6 +95,8 @@ class FunctionCall:
         """The call that R shows for the chosen model, which is that of the tuning."""
         to_try = {name: _shown_values(values) for name, values in ranges.items()}
         further = {r_name(name): shown_as(name, value) for name, value in self.arguments.items() if name != "env"}
+        if self.wrapper and self.arguments.get("na_action") == "omit":
+            del further["na.action"]  # It is the default of `tune_rpart`.
         x = shown_as("formula", self.x)
         y = None if self.y is None else shown_as("y", self.y)
         data = further.pop("data", None)

@@ -15,7 +15,7 @@ from statclf.errors import ArgumentError, StatclfError
 from statclf.evaluation.cross_validation import MetricLike, Selection
 from statclf.evaluation.folds import DEFAULT_FOLDS
 from statclf.evaluation.given_folds import GivenFolds
-from statclf.inputs.accepted import FrameLike, MatrixLike, MaybeNone, PerRow, Scalar, VectorLike
+from statclf.inputs.accepted import FrameLike, MatrixLike, PerRow, Scalar, VectorLike
 from statclf.models.core.fit import Fit
 from statclf.models.core.interface import SomeFit, fit_of, kind_of_result
 from statclf.rlang.records import Trait, r_function
@@ -48,6 +48,18 @@ def tune(
 ) -> Tuning[SomeFit]: ...
 @overload
 def tune(
+    fit: Callable[..., SomeFit],
+    train_x: str | MatrixLike = ...,
+    train_y: VectorLike | FrameLike | None = None,
+    *,
+    data: FrameLike | None = None,
+    ranges: Mapping[str, object] | None = None,
+    predict_func: Callable[..., object] | None = None,
+    tunecontrol: TuneControl | None = None,
+    **arguments: object,
+) -> FunctionTuning[SomeFit]: ...
+@overload
+def tune(
     fit: Callable[..., object] | str,
     train_x: str | MatrixLike = ...,
     train_y: VectorLike | FrameLike | None = None,
@@ -57,7 +69,7 @@ def tune(
     predict_func: Callable[..., object] | None = None,
     tunecontrol: TuneControl | None = None,
     **arguments: object,
-) -> FunctionTuning[MaybeNone]: ...
+) -> FunctionTuning[Fit]: ...
 @r_function(  # type: ignore[misc]  # Each overload has its own names for the arguments in `positional`.
     "e1071::tune",
     traits=Trait.DRAWS,
