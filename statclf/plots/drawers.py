@@ -23,6 +23,9 @@ from statclf.models.penalised.glmnet_fit import GlmnetFit
 from statclf.models.regression.regression import RegressionFit
 from statclf.models.subsets.subsets_fit import SubsetsFit
 from statclf.models.svm.svm_fit import Svm
+from statclf.models.trees.rpart_fit import Rpart
+from statclf.models.trees.tree_fit import TreeFit
+from statclf.models.trees.tree_sequence import TreeSequence
 from statclf.plots.boosting import plot_influences, plot_partial
 from statclf.plots.components import plot_validation, plot_variances
 from statclf.plots.curves import plot_comparison, plot_descent, plot_folds, plot_passes, plot_selection, plot_subsets
@@ -36,6 +39,8 @@ from statclf.plots.probabilities import plot_calibration, plot_precision_recall
 from statclf.plots.roc import plot_curve
 from statclf.plots.support_vectors import plot_svm
 from statclf.plots.tables import plot_confusion, plot_filter, plot_table
+from statclf.plots.trees.dendrogram import plot_rpart, plot_tree
+from statclf.plots.trees.pruning import plot_sequence
 from statclf.plots.tuning import plot_tuning
 from statclf.selection.cross_validated import FeatureSelection
 from statclf.selection.filters import Filtered
@@ -62,6 +67,9 @@ drawer.register(Influences, plot_influences)
 drawer.register(LogisticDescentFit, plot_descent)
 drawer.register(PerceptronFit, plot_passes)
 drawer.register(RandomForest, plot_forest)
+drawer.register(TreeFit, plot_tree)
+drawer.register(Rpart, plot_rpart)
+drawer.register(TreeSequence, plot_sequence)
 drawer.register(CrossValidation, plot_folds)
 drawer.register(Comparison, plot_comparison)
 drawer.register(FeatureSelection, plot_selection)

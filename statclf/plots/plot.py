@@ -61,7 +61,8 @@ def plot(x: object, *args: object, **kwargs: object) -> "Axes": ...
     r_defaults=_like_r_if_styled,
     traits=Trait.IGNORES_NAMES | Trait.STARTS_PICTURE | Trait.GENERIC,
     formals="x y type ... data subset which id.n add.smooth scale xvar label sign.lambda dimen legacy.axes varwidth "
-    "horizontal add freq from to i i.var n.trees continuous.resolution return.grid",
+    "horizontal add freq from to i i.var n.trees continuous.resolution return.grid "
+    "uniform branch compress margin minbranch branch.col branch.lty branch.lwd order",
     formula_formals="x data",
     among_columns="subset col pch cex bg lty lwd",
 )

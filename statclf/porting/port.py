@@ -22,6 +22,7 @@ from statclf.porting.infer import (  # noqa: F401 (Add translations.)
     e1071_tuning,
     margins,
     pictures,
+    text_labels,
 )
 from statclf.porting.infer.passes import infer
 from statclf.porting.knitting import Prose

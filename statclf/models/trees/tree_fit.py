@@ -26,6 +26,7 @@ class TreeEstimate(GivesMeans):
 
     nodes: Nodes
 
+    ability = "is one tree, from tree() or rpart()"
     keeps_missing_predictors = True
 
     @property
@@ -86,3 +87,12 @@ class TreeFit(Fit):
     def where(self) -> pd.Series:
         """For each training row, the row of `frame` (counting from 1) that has the node at which it ends."""
         return pd.Series(self._training_ends() + 1, training_of(self).rows.labels)
+
+
+def tree_of(fit: TreeFit) -> TreeEstimate:
+    return fit._estimate
+
+
+def variables_of_tree(fit: TreeFit) -> list[TreeVariable]:
+    """The variables, as the fit's printouts name them, in the order in which its splits number them."""
+    return fit._variables

@@ -1,7 +1,7 @@
 """What is added to a picture to explain it: straight lines, text and legends."""
 
 from functools import singledispatch
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack, cast
 
 import numpy as np
 import pandas as pd
@@ -14,13 +14,14 @@ from statclf.inputs.accepted import FrameLike
 from statclf.inputs.factors import as_text
 from statclf.inputs.vectors import as_count, as_number, as_numbers, as_vector, kind_of
 from statclf.models.core.fit import Fit, training_of
-from statclf.models.core.interface import design_of
+from statclf.models.core.interface import design_of, has_level
 from statclf.models.regression.lm_fit import LmFit
+from statclf.models.trees.tree_fit import TreeEstimate, TreeFit
 from statclf.plots.canvas import AUTOMATIC_LEGEND, LITERAL
 from statclf.plots.devices import library
 from statclf.plots.graphics.colours import as_colours
 from statclf.plots.graphics.coordinates import read_coordinates
-from statclf.plots.graphics.panel import axes_to_add_to, title_text
+from statclf.plots.graphics.panel import axes_to_add_to, check_options, title_text
 from statclf.plots.graphics.pens import Pen, magnitudes
 from statclf.plots.graphics.tolerance import VALUE_LEFT_OUT, is_like_r, like_r_if_recycled, r_picture
 from statclf.plots.graphics.values import Values, as_labels, cycled
@@ -165,16 +166,43 @@ def _check_count(count: int, things: str, most: int = _MOST_LINES_OR_TEXTS) -> N
         raise UnsupportedError(f"That would draw {count:,} {things}, and the limit is {most:,}.")
 
 
+class TreeTextOptions(TypedDict, total=False):
+    """The arguments that `text` takes for a tree alone."""
+
+    splits: bool
+    label: str | None
+    all: bool
+    pretty: int | None
+    digits: int
+    use_n: bool
+    fancy: bool
+    minlength: int
+
+
+def _like_r_for_text(given: Given) -> Defaults:
+    """R's methods for trees let pass what they don't use, and so does its plain `text`."""
+    unused = {
+        "tree": ("y", "labels", "adj", "pos", "offset", "srt", "use_n", "fancy", "minlength"),
+        "rpart": ("y", "labels", "adj", "pos", "offset", "srt", "label"),
+    }
+    if given.first.r_class in unused:
+        return {} if given.keys().isdisjoint(unused[given.first.r_class]) else {"like_r": True}
+    may_be_tree = given.first.shape in ("any", "result") and "y" not in given and "labels" not in given
+    if may_be_tree or not given.keys().isdisjoint(TreeTextOptions.__annotations__):
+        return {"like_r": True}
+    return like_r_if_recycled(given)
+
+
 @r_picture(
     "graphics::text",
     returns=NO_VALUE,
-    r_defaults=like_r_if_recycled,
+    r_defaults=_like_r_for_text,
     traits=Trait.IGNORES_NAMES | Trait.ADDS_TO_PICTURE,
     formula_formals="x data",
     among_columns="subset col pch cex bg lty lwd",
 )
 def text(
-    x: Values,
+    x: Values | TreeFit,
     y: Values = None,
     labels: Values = None,
     adj: Values = None,
@@ -185,19 +213,37 @@ def text(
     col: Values = None,
     font: int = 1,
     srt: float = 0,
+    xpd: bool | None = False,
     data: FrameLike | None = None,
     ax: "Axes | None" = None,
+    **options: Unpack[TreeTextOptions],
 ) -> "Axes":
-    """Write `labels`, by default 1, 2, 3…, at the points.
+    """Write `labels`, by default 1, 2, 3…, at the points; or label the tree that `plot` has drawn.
 
     `pos` puts them below (1), left of (2), above (3) or right of (4) their points, `offset` letters away. Otherwise
     `adj` aligns them: 0 starts a label at its point, and 1 ends it there. `font` is 2 for bold, 3 for italic and 4 for
-    both, and `srt` turns the labels by that many degrees.
+    both, and `srt` turns the labels by that many degrees. With `xpd` they may pass the edge of the panel, as a tree's
+    always may.
+
+    Of a tree, it writes the condition that leads left over each split, and the value under each leaf or with `all`
+    under every node. Levels are lettered a, b, c… unless `pretty=0`. `label` chooses another column of a `tree`'s
+    frame, and `use_n` adds the counts of an `rpart`. Without `cex`, the type is as large as fits.
 
     >>> cars = head(data("mtcars"))
     >>> ax = plot(cars.wt, cars.mpg)
     >>> ax = text(cars.wt, cars.mpg, labels=rownames(cars), pos=3, cex=0.7)
     """
+    font = as_count(font, "font", 1, 4)
+    if has_level(x, TreeEstimate):
+        from statclf.plots.trees.dendrogram import label_tree
+
+        placing = {"y": y, "labels": labels, "adj": adj, "pos": pos, "data": data, "srt": srt or None}
+        unused = {name: value for name, value in placing.items() if value is not None}
+        unused |= {} if offset == 0.5 else {"offset": offset}
+        return label_tree(cast("TreeFit", x), {**unused, **options}, cex=cex, col=col, font=font, ax=ax)
+    x = cast(Values, x)
+    check_options("text", options, ("adj", "pos", "offset", "cex", "col", "font", "srt", "xpd"))
+    is_clipped = not (pd.isna(xpd) or as_flag(xpd, "xpd"))  # In R, NA lets text reach the edge of the page.
     if labels is None and y is not None and not is_formula(x) and kind_of(as_vector(y, "y")) == "character":
         labels = y
         y = None
@@ -215,7 +261,6 @@ def text(
     sides = (
         [_aligned(adj)] if pos is None else [_BESIDE[as_count(each, "pos", 1, 4)] for each in magnitudes(pos, "pos")]
     )
-    font = as_count(font, "font", 1, 4)
     look = {
         "fontweight": "bold" if font in (2, 4) else "normal",
         "fontstyle": "italic" if font in (3, 4) else "normal",
@@ -227,7 +272,7 @@ def text(
         direction, horizontal, vertical = sides[index % len(sides)]
         inches = np.multiply(direction, offset * sizes[index] / 72)
         moved = ax.transData + library("transforms").ScaledTranslation(*inches, ax.figure.dpi_scale_trans)
-        written = ax.text(across[index], up[index], words[index], transform=moved, clip_on=True, **LITERAL)
+        written = ax.text(across[index], up[index], words[index], transform=moved, clip_on=is_clipped, **LITERAL)
         written.set(ha=horizontal, va=vertical, color=colours[index], fontsize=sizes[index], in_layout=False, **look)
     return ax
 

@@ -1,0 +1,1 @@
+"""The pictures of trees, and of their pruning."""
