@@ -343,6 +343,7 @@ from statclf.evaluation.bootstrap import boot as boot
 from statclf.evaluation.confusion import confusionMatrix as confusionMatrix
 from statclf.evaluation.cross_validation import cross_validate as cross_validate
 from statclf.evaluation.cv_glm import cv_glm as cv_glm
+from statclf.evaluation.importance import permutation_importance as permutation_importance
 from statclf.evaluation.losses import cross_entropy as cross_entropy
 from statclf.evaluation.losses import logistic_loss as logistic_loss
 from statclf.evaluation.losses import sigmoid as sigmoid
@@ -433,6 +434,9 @@ from statclf.inference.robust import vcovCL as vcovCL
 from statclf.inference.robust import vcovHC as vcovHC
 from statclf.inference.single_terms import add1 as add1
 from statclf.inference.single_terms import drop1 as drop1
+from statclf.models.boosting.gbm import gbm as gbm
+from statclf.models.boosting.gbm import gbm_fit as gbm_fit
+from statclf.models.boosting.gbm import relative_influence as relative_influence
 from statclf.models.components.prcomp import prcomp as prcomp
 from statclf.models.components.regression import pcr as pcr
 from statclf.models.components.regression import plsr as plsr
@@ -449,6 +453,13 @@ from statclf.models.discriminant.gaussian_mixture import gaussian_mixture as gau
 from statclf.models.discriminant.lda import lda as lda
 from statclf.models.discriminant.naive_bayes import naiveBayes as naiveBayes
 from statclf.models.discriminant.qda import qda as qda
+from statclf.models.engines.sklearn_model import sklearn_model as sklearn_model
+from statclf.models.forests.inspecting import getTree as getTree
+from statclf.models.forests.inspecting import importance as importance
+from statclf.models.forests.inspecting import treesize as treesize
+from statclf.models.forests.inspecting import varUsed as varUsed
+from statclf.models.forests.random_forest import randomForest as randomForest
+from statclf.models.forests.roughfix import na_roughfix as na_roughfix
 from statclf.models.neighbours.knn import knn as knn
 from statclf.models.neighbours.knn import knn_cv as knn_cv
 from statclf.models.neighbours.knn_model import knn_model as knn_model
@@ -471,6 +482,19 @@ from statclf.models.regression.lm import lm as lm
 from statclf.models.regression.multinom import multinom as multinom
 from statclf.models.regression.polr import polr as polr
 from statclf.models.subsets.regsubsets import regsubsets as regsubsets
+from statclf.models.svm.svm import svm as svm
+from statclf.models.trees.cv_tree import cv_tree as cv_tree
+from statclf.models.trees.rpart import na_rpart as na_rpart
+from statclf.models.trees.rpart import printcp as printcp
+from statclf.models.trees.rpart import prune as prune
+from statclf.models.trees.rpart import rpart as rpart
+from statclf.models.trees.rpart_control import rpart_control as rpart_control
+from statclf.models.trees.tree import tree as tree
+from statclf.models.trees.tree_control import tree_control as tree_control
+from statclf.models.trees.tree_pruning import misclass_tree as misclass_tree
+from statclf.models.trees.tree_pruning import prune_misclass as prune_misclass
+from statclf.models.trees.tree_pruning import prune_tree as prune_tree
+from statclf.models.trees.tree_pruning import snip_tree as snip_tree
 from statclf.packages.caret.balancing import downSample as downSample
 from statclf.packages.caret.balancing import upSample as upSample
 from statclf.packages.caret.comparing import resamples as resamples
@@ -503,8 +527,17 @@ from statclf.packages.caret.scores import sensitivity as sensitivity
 from statclf.packages.caret.scores import specificity as specificity
 from statclf.packages.caret.scores import twoClassSummary as twoClassSummary
 from statclf.packages.caret.train import train as train
+from statclf.packages.e1071 import best_randomForest as best_randomForest
+from statclf.packages.e1071 import best_rpart as best_rpart
+from statclf.packages.e1071 import best_svm as best_svm
+from statclf.packages.e1071 import best_tune as best_tune
+from statclf.packages.e1071 import tune_knn as tune_knn
+from statclf.packages.e1071 import tune_randomForest as tune_randomForest
+from statclf.packages.e1071 import tune_rpart as tune_rpart
+from statclf.packages.e1071 import tune_svm as tune_svm
 from statclf.packages.rocr.performance import performance as performance
 from statclf.packages.rocr.prediction import prediction as prediction
+from statclf.plots.boosting import gbm_perf as gbm_perf
 from statclf.plots.boundary import plot_boundary as plot_boundary
 from statclf.plots.box_cox import boxcox as boxcox
 from statclf.plots.coefficients import plot_coef as plot_coef
@@ -514,6 +547,7 @@ from statclf.plots.devices import par as par
 from statclf.plots.devices import pdf as pdf
 from statclf.plots.devices import png as png
 from statclf.plots.effect import plot_effect as plot_effect
+from statclf.plots.forest_tuning import tuneRF as tuneRF
 from statclf.plots.graphics.additions import layout as layout
 from statclf.plots.graphics.colours import gray as gray
 from statclf.plots.graphics.colours import rainbow as rainbow
@@ -562,6 +596,7 @@ from statclf.selection.cross_validated import select_features as select_features
 from statclf.selection.filters import filter_features as filter_features
 from statclf.selection.stepwise import step as step
 from statclf.selection.stepwise import stepAIC as stepAIC
+from statclf.selection.tune_control import tune_control as tune_control
 from statclf.selection.tuning import tune as tune
 
 NA: float
@@ -1355,6 +1390,38 @@ def corrplot(corr: object, method: str = 'circle', type: str = 'full', col: obje
     R: `corrplot::corrplot`.
     """
 
+def partialPlot(x: object, pred_data: object, x_var: str, which_class: object = None, w: object = None, plot: bool = True, add: bool = False, n_pt: object = None, rug: bool = True, *, like_r: bool = False, **options: object) -> Any:
+    r"""Draw a random forest's mean prediction for the rows of `pred_data`, as the variable `x_var` is varied in all.
+
+    For classes it is the log of the share of votes for `which_class`, by default the first, less the mean of those logs
+    over all classes. `w` weights the rows. A number takes `n_pt` values, and the `rug` marks its deciles. The result is
+    the Axes, or with `plot=False` the points as `x` and `y`.
+
+    With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
+
+    R: `randomForest::partialPlot`.
+
+    >>> cars = data("mtcars")
+    >>> fit = randomForest("mpg ~ wt + hp", data=cars, ntree=10)
+    >>> partialPlot(fit, cars, "wt").get_title()
+    'Partial Dependence on wt'
+    """
+
+def varImpPlot(x: object, sort: bool = True, n_var: float = 30, type: object = None, class_: object = None, scale: bool = True, *, like_r: bool = False, **options: object) -> Any:
+    r"""Draw a dot for the importance of each of a random forest's `n_var` most important variables.
+
+    There is a panel for each measure that the forest has. `type`, `class_` and `scale` are as in `importance`. Without
+    `sort`, all the variables are shown in their own order.
+
+    With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
+
+    R: `randomForest::varImpPlot`.
+
+    >>> fit = randomForest("mpg ~ .", data=data("mtcars"), ntree=10)
+    >>> varImpPlot(fit).get_xlabel()
+    'IncNodePurity'
+    """
+
 def arrows(x0: object, y0: object, x1: object = None, y1: object = None, length: float = 0.25, angle: float = 30, code: object = 2, col: object = None, lty: object = None, lwd: object = None, *, ax: object = None, like_r: bool = False) -> Any:
     r"""Draw `segments` with a head at the start (`code=1`), the end (2) or both (3).
 
@@ -1473,12 +1540,17 @@ def legend(x: object, y: object = None, legend: object = None, fill: object = No
     >>> ax = legend("topleft", legend=levels(iris.Species), col=seq(1, 3), pch=1)
     """
 
-def text(x: object, y: object = None, labels: object = None, adj: object = None, pos: object = None, offset: float = 0.5, *, cex: object = None, col: object = None, font: object = 1, srt: float = 0, data: object = None, ax: object = None, like_r: bool = False) -> Any:
-    r"""Write `labels`, by default 1, 2, 3…, at the points.
+def text(x: object, y: object = None, labels: object = None, adj: object = None, pos: object = None, offset: float = 0.5, *, cex: object = None, col: object = None, font: object = 1, srt: float = 0, xpd: object = False, data: object = None, ax: object = None, like_r: bool = False, **options: object) -> Any:
+    r"""Write `labels`, by default 1, 2, 3…, at the points; or label the tree that `plot` has drawn.
 
     `pos` puts them below (1), left of (2), above (3) or right of (4) their points, `offset` letters away. Otherwise
     `adj` aligns them: 0 starts a label at its point, and 1 ends it there. `font` is 2 for bold, 3 for italic and 4 for
-    both, and `srt` turns the labels by that many degrees.
+    both, and `srt` turns the labels by that many degrees. With `xpd` they may pass the edge of the panel, as a tree's
+    always may.
+
+    Of a tree, it writes the condition that leads left over each split, and the value under each leaf or with `all`
+    under every node. Levels are lettered a, b, c… unless `pretty=0`. `label` chooses another column of a `tree`'s
+    frame, and `use_n` adds the counts of an `rpart`. Without `cex`, the type is as large as fits.
 
     With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
 
@@ -1716,8 +1788,9 @@ def plot(x: object, *args: object, like_r: bool = False, **kwargs: object) -> An
     Of results, it gives the diagnostics of `lm` and `glm`, the discriminants of `lda`, a `gaussian_mixture`, the
     paths of `glmnet`, the error curves of `cv_glmnet`, `cross_validate`, `tune`, `regsubsets` and `select_features`,
     the curve of `roc`, `pr_curve` and `calibration`, the progress of `logistic_gd` and `perceptron`, the variances of
-    `prcomp`, the scores of `filter_features`, and the cells of a table or a `confusionMatrix`. A dict of curves of one
-    kind gives one picture, with a legend of the keys. The manual's page on plots lists each result's arguments.
+    `prcomp`, the scores of `filter_features`, the partial dependence of `gbm`, the regions of an `svm`, and the cells
+    of a table or a `confusionMatrix`. A dict of curves of one kind gives one picture, with a legend of the keys. The
+    manual's page on plots lists each result's arguments.
 
     With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
 
@@ -1743,6 +1816,67 @@ def plot_roc(x: object, predictor: object = None, *, data: object = None, subset
     >>> ax = plot_roc(roc(mtcars.am, mtcars.hp), col="red", add=True)
     """
 
+def prp(x: object, type: object = 0, extra: object = 0, under: bool = False, fallen_leaves: bool = False, *, like_r: bool = False, **options: object) -> Any:
+    r"""Draw a tree as `rpart_plot` does, but by default with no colour, shortened names, and only the leaves' values.
+
+    With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
+
+    R: `rpart.plot::prp`.
+
+    >>> ax = prp(rpart("Species ~ .", data=data("iris")), extra=1)
+    >>> ax.texts[-1].get_text()
+    'virginic\n0  1  45'
+    """
+
+def rpart_plot(x: object, type: object = 2, extra: object = 'auto', under: bool = False, fallen_leaves: bool = True, *, like_r: bool = False, **options: object) -> Any:
+    r"""Draw a tree with a coloured box for each node, which has its fitted value and its share of the rows.
+
+    With two classes a box also has the probability of the second, and with more that of each. A row goes left where
+    the condition holds. `type` 0 boxes only the leaves; 1 and 2 box every node, under or over its condition; 3 and 4
+    write a condition on each branch; and 5 puts the variable in the box. `extra` chooses the figures: 1 for counts, 2
+    for the right classifications, 4 for all probabilities, 6 for the second class's, and 100 more for the share. The
+    manual's page on trees lists the other values and arguments.
+
+    With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
+
+    R: `rpart.plot::rpart.plot`.
+
+    >>> ax = rpart_plot(rpart("Species ~ .", data=data("iris")))
+    >>> [label.get_text() for label in ax.texts][:2]
+    ['setosa\n.33  .33  .33\n100%', 'Petal.Length < 2.5']
+    """
+
+def partition_tree(tree: object, label: str = 'yval', add: bool = False, ordvars: object = None, *, cex: float = 1, col: object = None, lty: object = None, lwd: object = None, like_r: bool = False, **options: object) -> Any:
+    r"""Draw the regions of a tree that splits on two numeric variables, each with its `label`, as for `text`.
+
+    `ordvars` names the variables of the x and y axes. For one variable the picture is the fitted value, or the
+    probability of the first class, as steps. With `add` it goes on the current plot.
+
+    With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
+
+    R: `tree::partition.tree`.
+
+    >>> fit = tree("Species ~ Petal.Length + Petal.Width", data=data("iris"))
+    >>> partition_tree(fit).texts[0].get_text()
+    'setosa'
+    """
+
+def plotcp(x: object, minline: bool = True, lty: object = 3, col: object = None, upper: str = 'size', *, like_r: bool = False, **options: object) -> Any:
+    r"""Draw the cross-validated error of each pruning of an `rpart` tree, plus and minus its standard error.
+
+    Each is placed at the geometric mean of the values of `cp` that give it. The line, in `lty` and `col`, is one
+    standard error above the lowest error, and the leftmost point below it is a good choice. `upper` names the top axis:
+    "size" for the leaves, "splits", or "none".
+
+    With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
+
+    R: `rpart::plotcp`.
+
+    >>> set_seed(1)
+    >>> plotcp(rpart("medv ~ .", data=data("Boston"))).get_ylabel()
+    'X-val Relative Error'
+    """
+
 __all__ = [
     "ALL", "MISSING", "NA", "Inf", "NaN", "pi", "letters", "LETTERS", "month_name", "month_abb", "AIC", "Anova", "BIC",
     "ConvergenceWarning", "F_meas", "Filter", "Gamma", "IQR", "MAE", "MSEP", "Map", "NCOL", "NROW", "Negate", "R2",
@@ -1754,27 +1888,28 @@ __all__ = [
     "as_data_frame_matrix", "as_factor", "as_formula", "as_integer", "as_list", "as_logical", "as_matrix", "as_numeric",
     "as_ordered", "as_sparse", "as_table", "as_vector", "asin", "asinh", "at_least", "at_most", "atan", "atan2",
     "atanh", "attr", "attributes", "auc", "augment", "ave", "avg_comparisons", "avg_predictions", "avg_slopes", "axis",
-    "bag_of_words", "barplot", "bartlett_test", "basename", "binom_test", "binomial", "biplot", "boot", "boot_ci",
-    "boundary", "box", "boxcox", "boxplot", "bptest", "brewer_pal", "brier", "bs", "bw_SJ", "bw_nrd", "bw_nrd0", "by",
-    "c", "calibration", "caret_precision", "caret_recall", "cat", "caught", "cbind", "cbind_data_frame", "ceiling",
-    "chisq_test", "chol", "chol2inv", "choose", "ci_auc", "class_", "coef", "coefci", "coeftest", "col", "col2rgb",
-    "colMeans", "colSums", "colnames", "colorRampPalette", "colors", "column_of", "column_or", "combn",
-    "complete_cases", "conditionMessage", "confint", "confint_default", "confusionMatrix", "contour", "contr_helmert",
-    "contr_sum", "contr_treatment", "contrasts", "cooks_distance", "coords", "cor", "cor_test", "corrplot", "cos",
-    "cosh", "counting", "cov", "cov2cor", "createDataPartition", "createFolds", "createMultiFolds", "createResample",
-    "createTimeSlices", "cross_entropy", "cross_validate", "crossprod", "cummax", "cummin", "cumprod", "cumsum",
-    "curve", "cut", "cv_glm", "cv_glmnet", "data", "data_frame", "data_matrix", "dbeta", "dbinom", "dcauchy", "dchisq",
-    "defaultSummary", "density", "det", "dev_off", "deviance", "dexp", "df", "df_residual", "dfbeta", "dfbetas",
-    "dffits", "dgamma", "dgeom", "dhyper", "diag", "diff", "difftime", "dim", "dimnames", "dir_create", "dir_exists",
-    "dirname", "discriminants", "dist", "divide", "dlnorm", "dlogis", "dnbinom", "dnorm", "do_call", "dollar",
-    "downSample", "dpois", "drop", "drop1", "droplevels", "dt", "dummyVars", "dunif", "duplicated", "dweibull",
-    "dwtest", "ecdf", "echo", "eigen", "element1", "endsWith", "equal", "errors_allowed", "exp", "expand_grid",
-    "explvar", "expm1", "extractAIC", "f1", "factor", "factorial", "file_exists", "file_path", "filter_",
-    "filter_features", "findCorrelation", "findInterval", "fisher_test", "fitted", "fivenum", "floor", "formatC",
-    "format_", "format_pval", "formula", "formula_parts", "ftable", "gamma", "gaussian", "gaussian_classes",
-    "gaussian_mixture", "getOption", "getTrainPerf", "getwd", "gl", "glance", "glm", "glm_nb", "glmnet", "graphics_off",
-    "gray", "gray_colors", "greater", "grep", "grepl", "grid", "groupKFold", "gsub", "hatvalues", "head", "heat_colors",
-    "here", "hidden_output", "hist", "holds", "identical", "if_else", "ifelse", "image", "index1", "inherits",
+    "bag_of_words", "barplot", "bartlett_test", "basename", "best_randomForest", "best_rpart", "best_svm", "best_tune",
+    "binom_test", "binomial", "biplot", "boot", "boot_ci", "boundary", "box", "boxcox", "boxplot", "bptest",
+    "brewer_pal", "brier", "bs", "bw_SJ", "bw_nrd", "bw_nrd0", "by", "c", "calibration", "caret_precision",
+    "caret_recall", "cat", "caught", "cbind", "cbind_data_frame", "ceiling", "chisq_test", "chol", "chol2inv", "choose",
+    "ci_auc", "class_", "coef", "coefci", "coeftest", "col", "col2rgb", "colMeans", "colSums", "colnames",
+    "colorRampPalette", "colors", "column_of", "column_or", "combn", "complete_cases", "conditionMessage", "confint",
+    "confint_default", "confusionMatrix", "contour", "contr_helmert", "contr_sum", "contr_treatment", "contrasts",
+    "cooks_distance", "coords", "cor", "cor_test", "corrplot", "cos", "cosh", "counting", "cov", "cov2cor",
+    "createDataPartition", "createFolds", "createMultiFolds", "createResample", "createTimeSlices", "cross_entropy",
+    "cross_validate", "crossprod", "cummax", "cummin", "cumprod", "cumsum", "curve", "cut", "cv_glm", "cv_glmnet",
+    "cv_tree", "data", "data_frame", "data_matrix", "dbeta", "dbinom", "dcauchy", "dchisq", "defaultSummary", "density",
+    "det", "dev_off", "deviance", "dexp", "df", "df_residual", "dfbeta", "dfbetas", "dffits", "dgamma", "dgeom",
+    "dhyper", "diag", "diff", "difftime", "dim", "dimnames", "dir_create", "dir_exists", "dirname", "discriminants",
+    "dist", "divide", "dlnorm", "dlogis", "dnbinom", "dnorm", "do_call", "dollar", "downSample", "dpois", "drop",
+    "drop1", "droplevels", "dt", "dummyVars", "dunif", "duplicated", "dweibull", "dwtest", "ecdf", "echo", "eigen",
+    "element1", "endsWith", "equal", "errors_allowed", "exp", "expand_grid", "explvar", "expm1", "extractAIC", "f1",
+    "factor", "factorial", "file_exists", "file_path", "filter_", "filter_features", "findCorrelation", "findInterval",
+    "fisher_test", "fitted", "fivenum", "floor", "formatC", "format_", "format_pval", "formula", "formula_parts",
+    "ftable", "gamma", "gaussian", "gaussian_classes", "gaussian_mixture", "gbm", "gbm_fit", "gbm_perf", "getOption",
+    "getTrainPerf", "getTree", "getwd", "gl", "glance", "glm", "glm_nb", "glmnet", "graphics_off", "gray",
+    "gray_colors", "greater", "grep", "grepl", "grid", "groupKFold", "gsub", "hatvalues", "head", "heat_colors", "here",
+    "hidden_output", "hist", "holds", "identical", "if_else", "ifelse", "image", "importance", "index1", "inherits",
     "integers", "interaction", "interaction_plot", "intersect", "inverse_gaussian", "isFALSE", "isTRUE", "is_",
     "is_atomic", "is_case", "is_character", "is_data_frame", "is_double", "is_factor", "is_finite", "is_function",
     "is_in", "is_infinite", "is_integer", "is_list", "is_logical", "is_matrix", "is_na", "is_nan", "is_null",
@@ -1784,37 +1919,40 @@ __all__ = [
     "load_model", "log", "log10", "log1p", "log2", "logLik", "logb", "logistic_gd", "logistic_loss", "lower_tri",
     "lowess", "lrtest", "mad", "mahalanobis", "make_names", "mapply", "margin_table", "match", "match_arg",
     "matched_text", "matlines", "matplot", "matrix", "matrix_product", "max_", "max_col", "mcnemar_test", "mean",
-    "median", "merge", "message", "method_for", "min_", "minus", "mnLogLoss", "mode", "model_frame", "model_matrix",
-    "model_response", "months", "mosaicplot", "mtext", "multiclass_roc", "multinom", "mvrnorm", "na_omit", "naiveBayes",
-    "names", "nchar", "ncol", "ncvTest", "nearZeroVar", "negPredValue", "negative", "negative_binomial", "nlevels",
-    "nobs", "normalizePath", "not_", "not_ported", "nrow", "ns", "numeric", "optim", "optimism", "optimize", "options",
-    "or_", "order", "ordered", "outer", "p_adjust", "pairs", "palette", "par", "paste", "paste0", "pbeta", "pbinom",
-    "pcauchy", "pchisq", "pcr", "pdf", "perceptron", "performance", "persp", "pexp", "pf", "pgamma", "pgeom", "phyper",
-    "pie", "plnorm", "plogis", "plot", "plot_boundary", "plot_coef", "plot_effect", "plot_images", "plot_new",
-    "plot_roc", "plsr", "plus", "pmax", "pmin", "pnbinom", "png", "pnorm", "points", "poisson", "polr", "poly",
-    "polygon", "port", "posPredValue", "postResample", "power", "ppois", "pr_curve", "prcomp", "preProcess",
-    "precision", "predict", "prediction", "prettyNum", "printCoefmat", "printed", "proc_time", "prod", "prop_table",
-    "prop_test", "pseudo_r2", "pt", "punif", "pweibull", "qbeta", "qbinom", "qcauchy", "qchisq", "qda", "qexp", "qf",
-    "qgamma", "qgeom", "qhyper", "qlnorm", "qlogis", "qnbinom", "qnorm", "qpois", "qqline", "qqnorm", "qt", "quantile",
-    "quasibinomial", "quasipoisson", "quit_", "qunif", "quotient", "qweibull", "r_integer", "rainbow",
-    "raising_warnings", "range_", "rank", "rbeta", "rbind", "rbind_data_frame", "rbinom", "rcauchy", "rchisq",
-    "readLines", "readRDS", "read_csv", "read_csv2", "read_delim", "read_delim2", "read_table", "recall", "rect",
-    "reformulate", "regexpr", "regsubsets", "relevel", "remainder", "reorder", "rep", "rep_len", "replace1",
-    "replace_element1", "replace_values", "replicate", "resamples", "residuals", "rev", "rexp", "rf", "rgamma", "rgb",
-    "rgeom", "rle", "rlnorm", "rlogis", "rnbinom", "rnorm", "roc", "roc_test", "round_", "row", "rowMeans", "rowSums",
-    "row_selector", "rownames", "rows", "rowsum", "rpois", "rprint", "rstandard", "rstudent", "rt", "rug", "runif",
-    "rweibull", "sample", "sample_split", "sapply", "save", "saveRDS", "save_model", "scale", "scale_with_attributes",
-    "sd", "segments", "select_features", "sensitivity", "seq", "seq_Date", "seq_along", "seq_len", "setNames",
-    "set_class", "set_colnames", "set_diag", "set_dim", "set_dimnames", "set_levels", "set_rownames", "set_seed",
-    "set_slot", "setdiff", "setequal", "setwd", "shapiro_test", "sigma", "sigmoid", "sign", "signif", "simulate", "sin",
-    "sinh", "skipped", "slot", "slotNames", "softmax", "solve", "sort", "specificity", "split", "sprintf", "sqrt",
-    "stack", "startsWith", "step", "stepAIC", "stop", "stopifnot", "str_", "stripchart", "strrep", "strsplit", "sub",
-    "subset", "substr", "substring", "sum_", "summary", "summary_lm", "svd", "sweep", "t", "t_test", "table",
-    "tabulate", "tail", "tan", "tanh", "tapply", "tcrossprod", "tempdir", "tempfile_", "terms", "terrain_colors",
-    "text", "tidy", "times", "title", "toString", "tolower", "topo_colors", "toupper", "train", "trainControl",
-    "trimws", "trunc", "tune", "twoClassSummary", "typeof", "unclass", "unclassed", "unequal", "union", "unique",
-    "unlist", "unname", "upSample", "update", "upper_tri", "validationplot", "values_of", "var", "varImp", "var_test",
-    "vcov", "vcovCL", "vcovHC", "vector", "vif", "warning", "weekdays", "weighted_mean", "which", "which_max",
-    "which_min", "wilcox_test", "with_unit", "workspace", "writeLines", "write_csv", "write_csv2", "write_table", "xor",
-    "xtabs", "zero_one_loss",
+    "median", "merge", "message", "method_for", "min_", "minus", "misclass_tree", "mnLogLoss", "mode", "model_frame",
+    "model_matrix", "model_response", "months", "mosaicplot", "mtext", "multiclass_roc", "multinom", "mvrnorm",
+    "na_omit", "na_roughfix", "na_rpart", "naiveBayes", "names", "nchar", "ncol", "ncvTest", "nearZeroVar",
+    "negPredValue", "negative", "negative_binomial", "nlevels", "nobs", "normalizePath", "not_", "not_ported", "nrow",
+    "ns", "numeric", "optim", "optimism", "optimize", "options", "or_", "order", "ordered", "outer", "p_adjust",
+    "pairs", "palette", "par", "partialPlot", "partition_tree", "paste", "paste0", "pbeta", "pbinom", "pcauchy",
+    "pchisq", "pcr", "pdf", "perceptron", "performance", "permutation_importance", "persp", "pexp", "pf", "pgamma",
+    "pgeom", "phyper", "pie", "plnorm", "plogis", "plot", "plot_boundary", "plot_coef", "plot_effect", "plot_images",
+    "plot_new", "plot_roc", "plotcp", "plsr", "plus", "pmax", "pmin", "pnbinom", "png", "pnorm", "points", "poisson",
+    "polr", "poly", "polygon", "port", "posPredValue", "postResample", "power", "ppois", "pr_curve", "prcomp",
+    "preProcess", "precision", "predict", "prediction", "prettyNum", "printCoefmat", "printcp", "printed", "proc_time",
+    "prod", "prop_table", "prop_test", "prp", "prune", "prune_misclass", "prune_tree", "pseudo_r2", "pt", "punif",
+    "pweibull", "qbeta", "qbinom", "qcauchy", "qchisq", "qda", "qexp", "qf", "qgamma", "qgeom", "qhyper", "qlnorm",
+    "qlogis", "qnbinom", "qnorm", "qpois", "qqline", "qqnorm", "qt", "quantile", "quasibinomial", "quasipoisson",
+    "quit_", "qunif", "quotient", "qweibull", "r_integer", "rainbow", "raising_warnings", "randomForest", "range_",
+    "rank", "rbeta", "rbind", "rbind_data_frame", "rbinom", "rcauchy", "rchisq", "readLines", "readRDS", "read_csv",
+    "read_csv2", "read_delim", "read_delim2", "read_table", "recall", "rect", "reformulate", "regexpr", "regsubsets",
+    "relative_influence", "relevel", "remainder", "reorder", "rep", "rep_len", "replace1", "replace_element1",
+    "replace_values", "replicate", "resamples", "residuals", "rev", "rexp", "rf", "rgamma", "rgb", "rgeom", "rle",
+    "rlnorm", "rlogis", "rnbinom", "rnorm", "roc", "roc_test", "round_", "row", "rowMeans", "rowSums", "row_selector",
+    "rownames", "rows", "rowsum", "rpart", "rpart_control", "rpart_plot", "rpois", "rprint", "rstandard", "rstudent",
+    "rt", "rug", "runif", "rweibull", "sample", "sample_split", "sapply", "save", "saveRDS", "save_model", "scale",
+    "scale_with_attributes", "sd", "segments", "select_features", "sensitivity", "seq", "seq_Date", "seq_along",
+    "seq_len", "setNames", "set_class", "set_colnames", "set_diag", "set_dim", "set_dimnames", "set_levels",
+    "set_rownames", "set_seed", "set_slot", "setdiff", "setequal", "setwd", "shapiro_test", "sigma", "sigmoid", "sign",
+    "signif", "simulate", "sin", "sinh", "skipped", "sklearn_model", "slot", "slotNames", "snip_tree", "softmax",
+    "solve", "sort", "specificity", "split", "sprintf", "sqrt", "stack", "startsWith", "step", "stepAIC", "stop",
+    "stopifnot", "str_", "stripchart", "strrep", "strsplit", "sub", "subset", "substr", "substring", "sum_", "summary",
+    "summary_lm", "svd", "svm", "sweep", "t", "t_test", "table", "tabulate", "tail", "tan", "tanh", "tapply",
+    "tcrossprod", "tempdir", "tempfile_", "terms", "terrain_colors", "text", "tidy", "times", "title", "toString",
+    "tolower", "topo_colors", "toupper", "train", "trainControl", "tree", "tree_control", "treesize", "trimws", "trunc",
+    "tune", "tuneRF", "tune_control", "tune_knn", "tune_randomForest", "tune_rpart", "tune_svm", "twoClassSummary",
+    "typeof", "unclass", "unclassed", "unequal", "union", "unique", "unlist", "unname", "upSample", "update",
+    "upper_tri", "validationplot", "values_of", "var", "varImp", "varImpPlot", "varUsed", "var_test", "vcov", "vcovCL",
+    "vcovHC", "vector", "vif", "warning", "weekdays", "weighted_mean", "which", "which_max", "which_min", "wilcox_test",
+    "with_unit", "workspace", "writeLines", "write_csv", "write_csv2", "write_table", "xor", "xtabs", "zero_one_loss",
 ]
