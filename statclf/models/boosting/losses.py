@@ -54,11 +54,16 @@ class Loss:
         residuals = y - means
         unit = float(np.abs(residuals).max()) or 1.0
         engine = ensemble.GradientBoostingRegressor(loss=self.engine_name, init="zero", **options)
-        return engine.fit(x, residuals / unit, weights), unit
+        return engine.fit(x, residuals / unit, _unless_all_one(weights)), unit
 
     def gradient_unit(self, unit: float) -> float:
         """The unit of the engine's gradient, where that of its scores is `unit`."""
         return 1.0
+
+
+def _unless_all_one(weights: np.ndarray) -> np.ndarray | None:
+    """The engine takes a while to check any weights that it is given, which tells on small data."""
+    return None if (weights == 1).all() else weights
 
 
 @frozen_dataclass
@@ -143,7 +148,7 @@ class ClassLoss(Loss):
             means = np.append(means, means[0])
             weights = np.append(weights, 1e-100)
         engine = ensemble.GradientBoostingClassifier(loss=self.engine_name, init=_GivenProbabilities(means), **options)
-        return engine.fit(x, y.astype(int), weights), 1.0
+        return engine.fit(x, y.astype(int), _unless_all_one(weights)), 1.0
 
 
 class _GivenProbabilities:
