@@ -42,9 +42,10 @@ from statclf.plots.tables import plot_confusion, plot_filter, plot_table
 from statclf.plots.trees.dendrogram import plot_rpart, plot_tree
 from statclf.plots.trees.pruning import plot_sequence
 from statclf.plots.tuning import plot_tuning
+from statclf.plots.tuning_surface import plot_function_tuning
 from statclf.selection.cross_validated import FeatureSelection
 from statclf.selection.filters import Filtered
-from statclf.selection.tuning_result import Tuning
+from statclf.selection.tuning_result import FunctionTuning, Tuning
 
 
 @functools.singledispatch
@@ -74,6 +75,7 @@ drawer.register(CrossValidation, plot_folds)
 drawer.register(Comparison, plot_comparison)
 drawer.register(FeatureSelection, plot_selection)
 drawer.register(Tuning, plot_tuning)
+drawer.register(FunctionTuning, plot_function_tuning)
 drawer.register(Filtered, plot_filter)
 drawer.register(Roc, plot_curve)
 drawer.register(PrecisionRecall, plot_precision_recall)

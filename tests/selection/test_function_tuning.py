@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from statclf import StatclfError, StatclfWarning, port
-from statclf.r import cross_validate, data, glm, knn_model, lm, set_seed, tune, tune_control, tune_knn
+from statclf.r import cross_validate, data, glm, knn_model, lm, plot, set_seed, tune, tune_control, tune_knn, tune_svm
 from statclf.selection.controlled_folds import drawn_splits
 
 CARS = data("mtcars")
@@ -51,6 +51,14 @@ def test_an_argument_that_the_function_has_goes_to_it():
     weighted = tune(lm, "mpg ~ wt", CARS, weights="hp", tunecontrol=HALVES)
     np.testing.assert_allclose(weighted.coef(), lm("mpg ~ wt", CARS, weights="hp").coef())
     assert list(tune(glm, "vs ~ wt", CARS, family="binomial", cutoff=[0.3, 0.5], K=2).best) == ["cutoff"]
+
+
+def test_two_numeric_parameters_are_drawn_as_contours_and_one_as_a_curve():
+    tuned = tune_svm("mpg ~ wt", CARS, gamma=[0.1, 10], cost=[1, 100], tunecontrol=HALVES)
+    ax = plot(tuned, transform_x=np.log10, transform_y=np.log10, swapxy=True)
+    assert (ax.get_xlabel(), ax.get_xlim(), ax.get_ylim()) == ("cost", (0, 2), (-1, 1))
+    np.testing.assert_allclose(ax.lines[0].get_xydata(), np.log10([[tuned.best["cost"], tuned.best["gamma"]]]))
+    assert plot(tuned_on(CARS, tunecontrol=HALVES)).containers[0].lines[0].get_xdata().tolist() == [1, 7]
 
 
 def test_a_port_says_that_r_pairs_other_rows_where_there_are_gaps():

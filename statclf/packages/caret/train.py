@@ -155,7 +155,7 @@ def train(
 def check_method(name: object, options: list[str]) -> None:
     """Refuse a method that statclf lacks, or further arguments that its model does not take."""
     if not isinstance(name, str) or name not in METHODS:
-        raise UnsupportedError(f"statclf's train has no method '{name}'. It has {quoted(METHODS)}.")
+        raise UnsupportedError(f"statclf's train has no method '{name}'. It has {quoted(METHODS, len(METHODS))}.")
     method = METHODS[name]
     for option in options:
         if r_name(option) in method.parameters and option not in method.options:
@@ -288,7 +288,7 @@ def _check_response(data: TrainData, plan: _Plan) -> None:
     response = data.frame.response_label if data.frame.design.has_formula else "y"
     is_number = outcome is Outcome.NUMBER
     if outcome not in method.outcomes:
-        suited = quoted(other for other, each in METHODS.items() if outcome in each.outcomes)
+        suited = quoted((other for other, each in METHODS.items() if outcome in each.outcomes), len(METHODS))
         kind = "is numeric" if is_number else f"has {len(data.y.cat.categories)} classes"
         cure = f" If its values are classes, write factor({response})." if is_number else ""
         raise StatclfError(f"{response} {kind}, which the method {name} cannot predict. Use one of {suited}.{cure}")
