@@ -100,7 +100,11 @@ def _draw_dots(values: pd.Series, measure: str, panel: Panel, options: PlotOptio
     panel.finish(ax)
 
 
-@r_picture("randomForest::partialPlot", traits=Trait.STARTS_PICTURE)
+@r_picture(
+    "randomForest::partialPlot",
+    traits=Trait.STARTS_PICTURE,
+    formals="x pred.data x.var which.class w plot add n.pt rug xlab ylab main ...",
+)
 def partialPlot(
     x: RandomForest,
     pred_data: FrameLike | MatrixLike,

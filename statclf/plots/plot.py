@@ -77,9 +77,9 @@ def plot(x: object, *args: object, **kwargs: object) -> "Axes | Figure | None":
     Of results, it gives the diagnostics of `lm` and `glm`, the discriminants of `lda`, a `gaussian_mixture`, the
     paths of `glmnet`, the error curves of `cv_glmnet`, `cross_validate`, `tune`, `regsubsets` and `select_features`,
     the curve of `roc`, `pr_curve` and `calibration`, the progress of `logistic_gd` and `perceptron`, the variances of
-    `prcomp`, the scores of `filter_features`, the partial dependence of `gbm`, the regions of an `svm`, and the cells
-    of a table or a `confusionMatrix`. A dict of curves of one kind gives one picture, with a legend of the keys. The
-    manual's page on plots lists each result's arguments.
+    `prcomp`, the scores of `filter_features`, the partial dependence of `gbm`, the regions of an `svm`, the errors of a
+    `randomForest`, and the cells of a table or a `confusionMatrix`. A dict of curves of one kind gives one picture,
+    with a legend of the keys. The manual's page on plots lists each result's arguments.
 
     >>> plot(lm("mpg ~ horsepower", data=data("Auto")), which=1).get_title()
     'Residuals vs Fitted'

@@ -20,6 +20,7 @@ from statclf.porting.infer import (  # noqa: F401 (Add translations.)
     caret_preparing,
     caret_training,
     e1071_tuning,
+    forests,
     margins,
     pictures,
     text_labels,

@@ -5,7 +5,8 @@
 classes <- c(
   aggregate = "data.frame", all.equal = "numeric", as.Date = "character", biplot = "prcomp", ci.auc = "roc",
   confint = "glm", coords = "roc", merge = "data.frame", MSEP = "mvr", R2 = "mvr", roc.test = "roc",
-  subset = "data.frame", terms = "formula", tidy = "glm"
+  subset = "data.frame", terms = "formula", tidy = "glm", importance = "randomForest",
+  partialPlot = "randomForest", prune = "rpart"
 )
 
 formals_of <- function(package, name) {

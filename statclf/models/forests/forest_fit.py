@@ -54,7 +54,7 @@ class RandomForest(Fit):
     ntree: int
     mtry: int
     _estimate: ForestEstimate
-    _rows: ScoredRows
+    _bagged_rows: ScoredRows
     _test_rows: ScoredRows | None
     _wanted: Wanted
     _seed: int
@@ -69,7 +69,7 @@ class RandomForest(Fit):
 
     @property
     def y(self) -> pd.Series:
-        rows = self._rows
+        rows = self._bagged_rows
         classes = self._estimate.classes
         return rows.frame.labelled(rows.y.copy()) if classes is None else classes.labelled(rows.y, rows.frame)
 
@@ -109,7 +109,7 @@ class RandomForest(Fit):
 
     @property
     def _out_of_bag(self) -> ForestResults:
-        return self._results("out of bag", self._rows)
+        return self._results("out of bag", self._bagged_rows)
 
     def _results(self, name: str, rows: ScoredRows) -> ForestResults:
         # Tuning gives a copy of the fit another cutoff, at which the errors differ.
@@ -154,26 +154,28 @@ class RandomForest(Fit):
 
     @lazy_figure
     def _loss_increases(self) -> tuple[np.ndarray, np.ndarray]:
-        return loss_increases(self._estimate, self._rows, self._seed, self._wanted.shuffles)
+        return loss_increases(self._estimate, self._bagged_rows, self._seed, self._wanted.shuffles)
 
     @property
     def proximity(self) -> pd.DataFrame | MaybeNone:
         """For each pair of rows, the share of the trees in which they reach the same leaf."""
         if not self._wanted.proximity:
             return None
-        labels = self._rows.frame.labels
+        labels = self._bagged_rows.frame.labels
         return marked_as_matrix(pd.DataFrame(self._proximities, labels, labels, copy=True))
 
     @lazy_figure
     def _proximities(self) -> np.ndarray:
-        return proximities(self._estimate, self._rows, is_out_of_bag=self._wanted.oob_prox)
+        return proximities(self._estimate, self._bagged_rows, is_out_of_bag=self._wanted.oob_prox)
 
     @property
     def inbag(self) -> pd.DataFrame | MaybeNone:
         """The number of times that each row was drawn, with a column for each tree."""
         if not self._wanted.inbag:
             return None
-        return marked_as_matrix(pd.DataFrame(np.array(self._rows.bags, dtype=int).T, self._rows.frame.labels))
+        return marked_as_matrix(
+            pd.DataFrame(np.array(self._bagged_rows.bags, dtype=int).T, self._bagged_rows.frame.labels)
+        )
 
     def _without_trees(self) -> Self:
         """The fit for `keep_forest=False`. All that needs the trees is computed before they go."""
@@ -260,7 +262,7 @@ class RandomForest(Fit):
         """The response of a regression less its out-of-bag predictions."""
         if self._estimate.classes is not None:
             raise StatclfError("A forest of classes has no residuals. Compare predict(fit) with the response.")
-        return self._rows.frame.labelled(self._rows.y - self._out_of_bag._tally.means)
+        return self._bagged_rows.frame.labelled(self._bagged_rows.y - self._out_of_bag._tally.means)
 
     def __repr__(self) -> str:
         heading = heading_text(self.call, self.type, self.ntree, self.mtry)

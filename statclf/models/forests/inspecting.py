@@ -131,7 +131,7 @@ def getTree(rfobj: RandomForest, k: float = 1, labelVar: bool = False) -> pd.Dat
 
 def _split_points(forest: RandomForest, tree: Tree, splits: np.ndarray) -> list[float]:
     columns = forest._estimate.columns
-    predictors = predictors_of(forest._rows.frame)
+    predictors = predictors_of(forest._bagged_rows.frame)
     nodes = tree.engine.tree_
     points = []
     for place, threshold in zip(nodes.feature[splits], nodes.threshold[splits], strict=True):

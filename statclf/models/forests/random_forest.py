@@ -154,7 +154,7 @@ def randomForest(
         dataclasses.replace(estimate, trees=trees),
         ntree=ntree,
         mtry=grower.mtry,
-        _rows=ScoredRows(frame, grower.x, grower.y, weights_of(frame) > 0, bags),
+        _bagged_rows=ScoredRows(frame, grower.x, grower.y, weights_of(frame) > 0, bags),
         _test_rows=test_rows,
         _wanted=wanted,
         _seed=seed,
