@@ -37,6 +37,7 @@ from statclf.models.regression.predictions import PredictionWithErrors
 from statclf.models.subsets.subsets_fit import SubsetsFit, SubsetsSummary
 from statclf.models.svm.svm_classifier import SvmClassifier
 from statclf.models.svm.svm_fit import SvmRegression
+from statclf.models.trees.rpart_fit import Rpart, RpartSummary
 from statclf.models.trees.tree_result import Tree
 from statclf.models.trees.tree_summary import TreeSummary
 
@@ -55,6 +56,7 @@ class LoadedSummary(
     ComponentSummary,
     PrcompSummary,
     TreeSummary,
+    RpartSummary,
     ModelSummary,
 ):
     """The summary of whichever model was loaded."""
@@ -80,6 +82,7 @@ class LoadedModel(
     LogisticDescentFit,
     PerceptronFit,
     Tree,
+    Rpart,
     PreparedFit,
     BagOfWords,
 ):
@@ -143,4 +146,6 @@ class LoadedModel(
         Wald_ratios: bool = False,
         all_best: bool = True,
         matrix_logical: bool = False,
+        cp: float = 0,
+        digits: int | None = None,
     ) -> LoadedSummary: ...

@@ -20,6 +20,7 @@ from statclf.models.core.interface import design_of, every_figure, has_rows, row
 from statclf.models.engines.estimator_fit import SklearnFit
 from statclf.models.forests.forest_fit import RandomForest
 from statclf.models.prepared.prepared_fit import PreparedFit, for_saving
+from statclf.models.trees.rpart_fit import Rpart
 from statclf.rlang.deparser import deparse
 from statclf.rlang.evaluator import column_named_by, is_imputing
 from statclf.rlang.state import Memory
@@ -52,6 +53,11 @@ def _storable_of_prepared(fit: PreparedFit) -> Fit:
         _refuse_unused_levels(fit)
     storable(fit.finalModel)  # It refuses a model that has no records.
     return for_saving(fit, without_data)
+
+
+@storable.register
+def _storable_of_rpart(fit: Rpart) -> Fit:
+    return fit._for_saving()
 
 
 @storable.register

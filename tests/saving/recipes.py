@@ -11,7 +11,7 @@ import pandas as pd
 
 import statclf as s
 from statclf.models.core.cutoffs import with_cutoff
-from statclf.r import prune_misclass, svm, train, trainControl, tree
+from statclf.r import prune_misclass, rpart, svm, train, trainControl, tree
 
 FOLDER = Path(__file__).with_name("format-1")
 CARS = s.data("mtcars").assign(
@@ -56,6 +56,11 @@ RECIPES = {
     "svm_regression": lambda: svm("mpg ~ wt + box", CARS, kernel="polynomial", probability=True, cross=2),
     "svm_one_class": lambda: svm("~ wt + qsec", CARS),
     "tree": lambda: prune_misclass(tree("gears ~ wt + box + factor(carb)", CARS, minsize=4), best=4),
+    "rpart": lambda: rpart(
+        "box ~ hp + gears + factor(cyl)", GAPPY, minsplit=8, xval=[1, 2] * 16, parms={"prior": [0.4, 0.6]}
+    ),
+    "rpart_regression": lambda: rpart("mpg ~ wt + hp", GAPPY, xval=0),
+    "rpart_poisson": lambda: rpart("carb ~ wt + qsec", CARS, method="poisson", xval=0),
     "tree_regression": lambda: tree("mpg ~ wt + gears + I(hp > 150)", CARS, weights="carb"),
     "vocabulary": lambda: BAG,
     "lm_imputed": lambda: s.lm("mpg ~ ns(impute(hp), 2) + impute(gears)", GAPPY),
@@ -89,7 +94,7 @@ def predictions(name, model):
     if name in ("lm", "lm_aliased", "glm", "glm_offset", "glm_firth", "glm_separated", "glm_nb"):
         result = s.predict(model, new, se_fit=True)
         return np.column_stack([result.fit, result.se_fit])
-    if name in ("knn_regression", "tree_regression", "cv_glmnet", "prcomp", "mvr"):
+    if name in ("knn_regression", "tree_regression", "rpart_regression", "rpart_poisson", "cv_glmnet", "prcomp", "mvr"):
         return np.asarray(s.predict(model, new))
     arguments = {"regsubsets": {"id": 2}, "perceptron": {"type": "link"}}.get(name, {"type": "prob"})
     return np.asarray(s.predict(model, new, **arguments))

@@ -18,12 +18,19 @@ from statclf.models.trees.rpart_fit import Rpart
 from statclf.models.trees.rpart_inputs import costs_of, method_of, response_of, rpart_frame
 from statclf.models.trees.rpart_validation import Validation, folds_of
 from statclf.models.trees.variables import predictors_of, variables_of
-from statclf.rlang.kinds import FRAME, NAMED_MATRIX, NAMED_NUMBERS, UNKNOWN, Kind, result
+from statclf.rlang.kinds import FRAME, NAMED_MATRIX, NAMED_NUMBERS, NUMERIC_MATRIX, UNKNOWN, Kind, result
 from statclf.rlang.records import Trait, r_function, r_method
 from statclf.rlang.results import Given
 from statclf.settings import settings
 
-RPART = result("rpart", terms=TERMS, frame=FRAME, cptable=NAMED_MATRIX)
+# What the porter of R scripts knows of a fit: the fields that are plain attributes, with their kinds.
+RPART = result(
+    "rpart",
+    terms=TERMS,
+    frame=FRAME,
+    cptable=NUMERIC_MATRIX,
+    **dict.fromkeys(("variable_importance", "where", "splits", "control", "parms", "method"), UNKNOWN),
+)
 
 
 @r_function(
@@ -184,4 +191,5 @@ r_method(
     dropped="na.action=na.pass",
 )
 r_method("residuals", "rpart", traits=Trait.SWALLOWS, formals="object type")
+r_method("fitted", "rpart", r_defaults={"like_r": True})
 r_method("summary", "rpart", traits=Trait.SWALLOWS, formals="object cp digits file")

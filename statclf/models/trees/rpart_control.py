@@ -30,7 +30,7 @@ class _Control(dict[str, Any]):
 
 
 @r_function("rpart::rpart.control", returns=LIST, traits=Trait.SWALLOWS)
-@keeps_call(name="rpart.control", is_as_typed=True)
+@keeps_call(name="rpart.control", dots=SETTINGS)
 def rpart_control(
     minsplit: float | None = None,
     minbucket: float | None = None,
@@ -133,6 +133,7 @@ def rules_of(settings: Mapping[str, Any], costs: np.ndarray | None) -> Rules:
         min_split=int(settings["minsplit"]),
         min_leaf=max(1, int(settings["minbucket"])),
         max_depth=settings["maxdepth"],
+        sums_by_first_variable=True,
         costs=costs,
         competitors=settings["maxcompete"],
         surrogates=settings["maxsurrogate"],

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, Literal, Self, overload
 
 import numpy as np
 import pandas as pd
@@ -31,10 +31,9 @@ from statclf.models.trees.rpart_printouts import (
 from statclf.models.trees.rpart_validation import Validation
 from statclf.models.trees.tree_fit import LEAF, TreeFit
 from statclf.models.trees.variables import predictors_of
+from statclf.printing.cells import marked_as_named
 from statclf.printing.matrices import MATRIX_COLUMNS, marked_as_matrix, matrix_text
 from statclf.settings import settings
-
-_DPUT_CUTOFF = 70  # R's printouts of a tree break the lines of its call after so many characters.
 
 
 @frozen_dataclass
@@ -185,6 +184,28 @@ class Rpart(TreeFit):
 
     # Verbs
 
+    @overload
+    def predict(
+        self, newdata: NewData | None = None, *, type: Literal["prob"], unseen: str = "error"
+    ) -> pd.DataFrame: ...
+    @overload
+    def predict(
+        self,
+        newdata: NewData | None = None,
+        *,
+        type: Literal["class", "vector"],
+        cutoff: float | None = None,
+        unseen: str = "error",
+    ) -> pd.Series: ...
+    @overload
+    def predict(
+        self,
+        newdata: NewData | None = None,
+        type: str | None = None,
+        *,
+        cutoff: float | None = None,
+        unseen: str = "error",
+    ) -> pd.Series | pd.DataFrame: ...
     def predict(
         self,
         newdata: NewData | None = None,
@@ -203,7 +224,10 @@ class Rpart(TreeFit):
         if type is None:
             type = "vector" if estimate.classes is None else "prob"
         if one_of(type, "type", ("vector", "prob", "class", "matrix")) in ("prob", "class"):
-            return classified(self, newdata, type, cutoff, unseen, estimate=estimate)
+            predicted = classified(self, newdata, type, cutoff, unseen, estimate=estimate)
+            # In R the classes have the names of their rows.
+            has_names = type == "class" and self._is_like_r and isinstance(predicted, pd.Series)
+            return marked_as_named(predicted) if has_names else predicted
         as_cutoff(cutoff, [], type)
         details = estimate.method.yval2(estimate.nodes) if type == "matrix" else None
 
@@ -234,7 +258,14 @@ class Rpart(TreeFit):
         estimate = self._estimate
         rows = training_of(self).rows
         values = response_of(rows, estimate.classes).values
-        return rows.labelled(estimate.method.residuals(type, values, estimate.nodes, self._training_ends()))
+        residuals = rows.labelled(estimate.method.residuals(type, values, estimate.nodes, self._training_ends()))
+        # In R the residuals of classes have no names.
+        return residuals.reset_index(drop=True) if self._is_like_r and estimate.classes else residuals
+
+    def _for_saving(self) -> Self:
+        """Folds that the user gave have an entry for each row, so a saved file has only their number."""
+        xval = self._control["xval"]
+        return self if isinstance(xval, int) else replace(self, _control=self._control | {"xval": len(np.unique(xval))})
 
     def _pruned(self, cp: float) -> Self:
         """The subtree at `cp`. It shows the same call, as in R, but a refit is pruned too."""
@@ -263,15 +294,11 @@ class Rpart(TreeFit):
     def _size_text(self) -> str:
         return size_text(self._estimate.count, self._omitted)
 
-    @property
-    def _call_text(self) -> str:
-        return replace(self.call, cutoff=_DPUT_CUTOFF).text()
-
     def _cp_text(self, digits: int) -> str:
         """What `printcp` prints."""
         used = sorted(set(self._split_names()) - {LEAF}, key=collation_key)
         parts = [
-            f"\n{self._estimate.method.title}:\n{self._call_text}",
+            f"\n{self._estimate.method.title}:\n{self.call}",
             root_text(self._estimate, used, digits),
             self._size_text,
             matrix_text(self.cptable, digits),
@@ -286,7 +313,7 @@ class Rpart(TreeFit):
         digits = settings.digits if digits is None else as_count(digits, "digits", 1, 22)
         table = self.cptable
         importance = self.variable_importance
-        parts = [f"Call:\n{self._call_text}\n  {self._size_text}", matrix_text(table, digits)]
+        parts = [f"Call:\n{self.call}\n  {self._size_text}", matrix_text(table, digits)]
         if importance is not None:
             parts.append(importance_text(importance))
         parts += node_texts(self._estimate, self._variables, as_number(cp, "cp"), digits)

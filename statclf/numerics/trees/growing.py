@@ -98,7 +98,8 @@ class _Grower:
 
     def add_branch(self, number: int, rows: NodeRows, ceiling: float) -> _Branch:
         """Add the node that has these rows, and all below it. `ceiling` is the most that a split here can be worth."""
-        value, risk = self.criterion.describe(rows.by_first_variable)
+        order = rows.by_first_variable if self.rules.sums_by_first_variable else rows.rows
+        value, risk = self.criterion.describe(order)
         weight = float(self.criterion.weights[rows.rows].sum())
         node = _Node(number, rows.rows, weight, value, risk, self.rules.min_complexity or 0.0)
         position = len(self.nodes)

@@ -65,7 +65,7 @@ class NodeRows:
 
     @property
     def by_first_variable(self) -> Integers:
-        """The rows in the order in which R sums them for a node's mean, whose last printed digit can depend on that."""
+        """The rows in the order of the first variable, or as they stand if that is a factor."""
         return self.numeric.rows[0] if 0 in self.numeric.variables[:1] else self.rows
 
     def where(self, chosen: Flags) -> "NodeRows":

@@ -31,6 +31,8 @@ class Rules:
     """If given, a branch is kept only if it lowers the risk by more than this for each of its splits."""
     lower_mean_left: bool = True
     """Whether the side of a cut that has the lower mean response goes left, and not the side below the cut."""
+    sums_by_first_variable: bool = False
+    """Whether a node's value is summed in the order of the first variable, on which its last digit can depend."""
     costs: Floats | None = None
     """What the gain of each variable is divided by."""
     competitors: int = 0

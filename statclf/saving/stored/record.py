@@ -21,6 +21,7 @@ _FIGURES = {
     "null_deviance": "null_deviance",
     "shown_residuals": "shown_residuals",
     "training_errors": "training_errors",
+    "validated_errors": "validated_errors",
     "weightless_rows": "weightless_rows",
 }
 
