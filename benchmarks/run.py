@@ -16,11 +16,12 @@ import machines
 import peers
 import selection
 import training
+import trees
 
 from statclf import options
 
 ROWS = peers.ROWS | analysis.ROWS | corners.ROWS | estimators.ROWS | boosting.ROWS | machines.ROWS
-ROWS |= forests.ROWS
+ROWS |= forests.ROWS | trees.ROWS
 USUAL = {"scaling": costs.scaling, "import": costs.import_time, "loops": loops.loops}
 ON_REQUEST = {"step": selection.stepwise, "lasso": selection.lasso, "text": selection.text}
 ON_REQUEST |= {"dask": large_data.large_data, "train": training.training}

@@ -14,7 +14,7 @@ from statclf.saving import migrations
 from statclf.saving.stored.record import Field, stored
 from statclf.saving.stored.records import RECORDS
 
-NEVER_STORED = {"_training", "totals", "spelling"}
+NEVER_STORED = {"_training", "totals", "spelling", "_validation", "is_for_training_rows"}
 STORED_ELSEWHERE = {"classes": {"cutoff"}}
 
 
@@ -66,7 +66,7 @@ def test_no_attribute_is_left_out_of_its_record(name):
 def test_the_manual_lists_every_record():
     page = (Path(__file__).parents[2] / "docs" / "saved-models.md").read_text("utf-8")
     rows = re.findall(r"^\| `(\w+)` \| (.*) \|$", page.partition("The records are these")[2], re.MULTILINE)
-    listed = {name: set(fields.split(", ")) for name, fields in rows}
+    listed = {name: set(re.findall(r"\w+", fields)) for name, fields in rows}
     assert listed == {name: set(record.fields) for name, record in RECORDS.items()}
 
 
