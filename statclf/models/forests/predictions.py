@@ -6,9 +6,10 @@ import pandas as pd
 from statclf.formulas.frame import ModelFrame
 from statclf.inputs.results import ListInR, in_r
 from statclf.internal import frozen_dataclass
+from statclf.models.core.classes import Classes
 from statclf.models.core.record import Record
 from statclf.models.forests.estimate import ForestEstimate
-from statclf.printing.cells import marked_as_named
+from statclf.printing.cells import counts_from_zero, marked_as_named
 from statclf.printing.matrices import marked_as_matrix
 from statclf.printing.rprint import r_text
 
@@ -21,9 +22,15 @@ def forest_predictions(
     if classes is None:
         return rows.labelled(estimate.means(rows))
     if not gives_votes:
-        return marked_as_named(classes.labelled(estimate.predicted(rows), rows))
+        return named_classes(classes, estimate.predicted(rows), rows)
     votes = estimate.means(rows) if as_shares else estimate.totals(estimate.columns.matrix(rows))
     return classes.for_every_level(votes, rows)
+
+
+def named_classes(classes: Classes, codes: np.ndarray, rows: ModelFrame) -> pd.Series:
+    """Predicted classes that print under their rows' names, as R's do, unless the rows have none."""
+    predicted = classes.labelled(codes, rows)
+    return predicted if counts_from_zero(predicted.index) else marked_as_named(predicted)
 
 
 @frozen_dataclass

@@ -8,9 +8,9 @@ from statclf.inputs.results import ListInR, in_r
 from statclf.internal import frozen_dataclass
 from statclf.models.core.record import Record
 from statclf.models.forests.estimate import ForestEstimate
+from statclf.models.forests.predictions import named_classes
 from statclf.models.forests.printouts import error_rate_text, squared_error_text
 from statclf.models.forests.tallies import Tally
-from statclf.printing.cells import marked_as_named
 from statclf.printing.matrices import marked_as_matrix
 from statclf.printing.rprint import r_text
 
@@ -32,7 +32,7 @@ class ForestResults(Record):
         frame = self._tally.rows.frame
         if classes is None:
             return frame.labelled(self._tally.means)
-        return marked_as_named(classes.labelled(self._estimate.decided(self._tally.means), frame))
+        return named_classes(classes, self._estimate.decided(self._tally.means), frame)
 
     @property
     def votes(self) -> pd.DataFrame | MaybeNone:
