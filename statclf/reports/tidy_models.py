@@ -42,6 +42,7 @@ from statclf.models.regression.sandwich import covariance_of
 from statclf.models.regression.summary_parts import RegressionSummary
 from statclf.models.subsets.subsets_fit import SubsetsFit, SubsetsSummary
 from statclf.models.svm.estimates import SvmMeans
+from statclf.models.trees.tree_fit import TreeEstimate
 from statclf.rownumbers import RowNumbers
 
 
@@ -115,6 +116,11 @@ def _mean_of_neighbours(estimate: KnnEstimate, fit: Fit) -> float:
 @_mean_response.register
 def _mean_of_machine(estimate: SvmMeans, fit: Fit) -> float:
     return estimate.mean_response
+
+
+@_mean_response.register
+def _mean_of_root(estimate: TreeEstimate, fit: Fit) -> float:
+    return estimate.node_means[0]
 
 
 def has_estimates(x: object) -> bool:

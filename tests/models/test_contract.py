@@ -15,7 +15,7 @@ from sklearn.naive_bayes import GaussianNB
 
 import statclf as s
 from statclf.models.core.other_spellings import OTHER_NAMES, SPELLINGS
-from statclf.r import gbm, randomForest, svm
+from statclf.r import gbm, randomForest, svm, tree
 
 
 class Model(NamedTuple):
@@ -25,8 +25,8 @@ class Model(NamedTuple):
 
     @property
     def predicts_with_gaps(self):
-        """As in R, naive Bayes and boosting predict from the variables that a row has."""
-        return getattr(self.function, "func", self.function) in (s.naiveBayes, gbm)
+        """As in R, naive Bayes, trees and boosting predict from the variables that a row has."""
+        return getattr(self.function, "func", self.function) in (s.naiveBayes, gbm, tree)
 
     def fit(self, data, terms="x + scale(z)", **arguments):
         s.set_seed(1)
@@ -69,6 +69,8 @@ MODELS = {
     "gbm": Model(partial(gbm, distribution="bernoulli", **FEW_TREES), values=classes),
     "gbm_regression": Model(partial(gbm, distribution="gaussian", **FEW_TREES), "amount"),
     "svm": Model(partial(svm, type="C-classification"), "side"),
+    "tree": Model(tree, values=classes),
+    "tree_regression": Model(partial(tree, best=4), "amount"),
     "svm_regression": Model(svm, "amount"),
 }
 
@@ -228,7 +230,8 @@ def test_an_unseen_level_is_named_or_left_unpredicted(model, d):
         model.predict(fit, new)
     with pytest.warns(s.StatclfWarning, match="row 89"):
         predicted = s.predict(fit, new, unseen="na")
-    assert getattr(predicted, "class_", predicted).isna().tolist() == [False, True, False]
+    # A tree's default is a frame of probabilities.
+    assert pd.DataFrame(getattr(predicted, "class_", predicted)).isna().all(axis=1).tolist() == [False, True, False]
 
 
 def test_a_mixture_keeps_what_applies_to_it(d):

@@ -44,14 +44,19 @@ def _kind_of_tree(given: Given) -> Kind:
     return replace(TREE, values_differ=_difference(given))
 
 
-TREE = result("tree", frame=FRAME, where=replace(NAMED_NUMBERS, storage="int"))
+TREE = result(
+    "tree",
+    frame=FRAME,
+    where=replace(NAMED_NUMBERS, storage="int"),
+    y=Kind(printout_differs="R shows the names of the rows even if the response is a factor."),
+)
 
 
 @r_function(
     "tree::tree",
     returns=_kind_of_tree,
     formals="formula data weights subset na.action control method split model x y wts",
-    dropped="method=recursive.partition model x y wts",
+    dropped="method=recursive.partition method=class method=anova model x y wts",
     among_columns="subset weights",
     r_defaults={"like_r": True},
     note=_difference,
@@ -175,3 +180,4 @@ r_method(
     traits=Trait.SWALLOWS | Trait.DRAWS,
     formals="object newdata type split nwts eps",
 )
+r_method("fitted", "tree", r_defaults={"like_r": True})

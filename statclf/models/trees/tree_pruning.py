@@ -5,7 +5,8 @@ A pruned fit keeps the call of `tree` with the arguments that prune it, so every
 
 import inspect
 from dataclasses import replace
-from typing import Literal, NoReturn, overload
+from functools import partial
+from typing import Any, Literal, NoReturn, cast, overload
 
 import numpy as np
 import pandas as pd
@@ -18,9 +19,11 @@ from statclf.inputs.accepted import MatrixLike, NewData, Numbers, PerRow, Vector
 from statclf.inputs.caller import caller_name
 from statclf.inputs.factors import recoded
 from statclf.inputs.records import as_new_data
+from statclf.inputs.snapshots import snapshot
 from statclf.inputs.vectors import as_number, as_numbers
 from statclf.models.core.call import Call
 from statclf.models.core.fit import new_rows_of
+from statclf.models.core.interface import as_found_by
 from statclf.models.core.replay import Replay
 from statclf.models.trees.tree import TREE
 from statclf.models.trees.tree import tree as tree_function
@@ -98,29 +101,7 @@ def prune_tree(
       2) wt < 2.26 6   44.55 30.07 *
       3) wt > 2.26 26  346.60 17.79 *
     """
-    fit = as_tree(tree, "prune_tree")
-    pruner = Pruner.of(fit._estimate, method, loss, fit._is_like_r)
-    ks = pruner.steps if k is None else as_costs(k)
-    if best is not None:
-        size = as_number(best, "best", 1)
-        if size > fit._estimate.nodes.is_leaf.sum():
-            warn(f"best is {size:g}, but the tree has only {fit._estimate.nodes.is_leaf.sum()} leaves.")
-        if k is not None:
-            raise StatclfError("Give either k or best, since each of them chooses a subtree.")
-        return _pruned(fit, pruner, pruner.k_for_size(size), {"best": size}, loss)
-    if k is not None and len(ks) == 1:
-        return _pruned(fit, pruner, float(ks[0]), {"k": float(ks[0])}, loss)
-    if newdata is None:
-        if nwts is not None:
-            raise StatclfError("nwts has the weights of newdata, so give that too.")
-        return pruner.sequence(ks)
-    rows = new_rows_of(fit, newdata)
-    truth, is_known = _truth_of(fit, rows, newdata)
-    weights = np.ones(len(rows)) if nwts is None else new_weights(nwts, rows, newdata)
-    scorer = replace(pruner, tree=fit._for_new_rows())
-    values = values_of(rows)[:, is_known]
-    dev = scorer.losses_on(ks, values, truth[is_known], weights[is_known], as_number(eps, "eps", 0, 1))
-    return pruner.sequence(ks, dev)
+    return _tree_or_sequence(as_tree(tree, "prune_tree"), k, best, newdata, nwts, method, loss, eps)
 
 
 @overload
@@ -152,8 +133,43 @@ def prune_misclass(
     >>> rprint(prune_misclass(tree("Species ~ .", data("iris"))).dev)
     [1]   4   4   6  50 100
     """
-    fit = as_tree(tree, "prune_misclass")
-    return prune_tree(fit, k, best, newdata, nwts, "misclass", loss, eps)  # type: ignore[arg-type]
+    return _tree_or_sequence(as_tree(tree, "prune_misclass"), k, best, newdata, nwts, "misclass", loss, eps)
+
+
+def _tree_or_sequence(
+    fit: Tree,
+    k: Numbers | None,
+    best: float | None,
+    newdata: NewData | None,
+    nwts: PerRow | None,
+    method: str,
+    loss: MatrixLike | None,
+    eps: float,
+) -> Tree | TreeSequence:
+    """The work of `prune_tree`. A single subtree is chosen on the training rows, whatever `newdata` is, as in R."""
+    if best is not None:
+        if k is not None:
+            raise StatclfError("Give either k or best, since each of them chooses a subtree.")
+        size = as_number(best, "best", 1)
+        leaves = fit._estimate.nodes.is_leaf.sum()
+        if size > leaves:
+            warn(f"best is {size:g}, but the tree has only {leaves} leaves.")
+        return _pruned(fit, {"best": size}, method, loss)
+    if k is not None and np.size(k) == 1:  # type: ignore[arg-type]
+        return _pruned(fit, {"k": as_costs(k).item()}, method, loss)
+    pruner = Pruner.of(fit._estimate, method, loss, fit._is_like_r)
+    ks = pruner.steps if k is None else as_costs(k)
+    if newdata is None:
+        if nwts is not None:
+            raise StatclfError("nwts has the weights of newdata, so give that too.")
+        return pruner.sequence(ks)
+    rows = new_rows_of(fit, newdata)
+    truth, is_known = _truth_of(fit, rows, newdata)
+    weights = np.ones(len(rows)) if nwts is None else new_weights(nwts, rows, newdata)
+    scorer = replace(pruner, tree=fit._for_new_rows())
+    values = values_of(rows)[:, is_known]
+    dev = scorer.losses_on(ks, values, truth[is_known], weights[is_known], as_number(eps, "eps", 0, 1))
+    return pruner.sequence(ks, dev)
 
 
 def as_costs(k: Numbers) -> np.ndarray:
@@ -180,16 +196,21 @@ def _truth_of(fit: Tree, rows: ModelFrame, newdata: NewData) -> tuple[np.ndarray
     return codes[rows.places], codes[rows.places] >= 0
 
 
-def _pruned(fit: Tree, pruner: Pruner, k: float, choice: dict[str, float], loss: MatrixLike | None) -> Tree:
-    """The subtree for the cost `k`. `choice` is the argument of `tree` by which a refit finds its own."""
-    stays_split = pruner.stays_split(k)
+def _pruned(fit: Tree, choice: dict[str, float], method: str, loss: MatrixLike | None) -> Tree:
+    """The subtree for a `choice` of "best" or "k", which is also the argument of `tree` that prunes a refit."""
+    pruner = Pruner.of(fit._estimate, method, loss, fit._is_like_r)
+    stays_split = pruner.stays_split(choice["k"] if "k" in choice else pruner.k_for_size(choice["best"]))
     # R lists the new leaves in the order in which they were made, and those of one step by their numbers.
     order = np.lexsort((fit._estimate.nodes.number, pruner.complexity))
     smaller = _with_leaves(fit, stays_split, order)
     if fit._training is None:
         return smaller
-    replay = _pruning_again(fit._training.replay, choice, pruner.method, loss)
-    return _with_replay(smaller, replay)
+    smaller = _with_replay(smaller, _pruning_again(fit._training.replay, choice, pruner.method, loss))
+    if fit._training.search is None:
+        return smaller
+    # Cross-validation repeats the search that chose the tree, such as `tune`, and must prune only after that.
+    stage = partial(_pruned, choice=choice, method=method, loss=snapshot(loss))
+    return cast(Tree, as_found_by(smaller, fit, cast(Any, stage), changed=("best", "k", "prune_by", "loss")))
 
 
 def _pruning_again(replay: Replay, choice: dict[str, float], method: str, loss: MatrixLike | None) -> Replay:

@@ -138,7 +138,7 @@ class Pruner:
     def k_for_size(self, best: float) -> float:
         """The k of the smallest subtree that has at least so many leaves, or else of the whole tree."""
         steps = self.steps
-        return float(steps[max(np.count_nonzero(self.sizes(steps) >= best), 1) - 1])
+        return float(steps[max(int(np.sum(self.sizes(steps) >= best)), 1) - 1])
 
     def sequence(self, ks: np.ndarray, dev: np.ndarray | None = None) -> TreeSequence:
         """The subtrees for these costs. Their losses are those on the training rows, unless `dev` gives others."""

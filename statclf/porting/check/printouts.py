@@ -5,8 +5,8 @@ import re
 
 _NUMBER = r"(?<![\w.])-?\d+(?:\.\d*)?(?:e[-+]?\d+)?(?![\w.])"
 _QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"')
-# R breaks a long call, and indents the rest of it.
-_CALL = re.compile(r"^Call:[ \t]*\n?[ \t]*[\w.:]+\(.*(?:\n {4}.*)*", re.MULTILINE)
+# R breaks a long call, and indents the rest of it. In the summary of a tree, the call follows the heading.
+_CALL = re.compile(r"(?:^Call:|(?<=ion tree:))[ \t]*\n?[ \t]*[\w.:]+\(.*(?:\n {4}.*)*", re.MULTILINE)
 # R printed these in the summary of a glm until version 4.3, and so do the book and statclf.
 _DEVIANCE_RESIDUALS = re.compile(r"^Deviance Residuals: *\n(?:.+\n)+", re.MULTILINE)
 # Which quotes R prints depends on its locale.

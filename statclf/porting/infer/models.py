@@ -28,6 +28,7 @@ from statclf.rlang.tree import (
     Constant,
     Expression,
     Invocation,
+    Member,
     Name,
     Subscript,
     Unary,
@@ -46,7 +47,10 @@ _MODELS: tuple[str, ...] = (
 )
 _MODELS += ("e1071::svm",)
 _MODELS += ("glmnet::glmnet", "glmnet::cv.glmnet", "pls::pcr", "pls::plsr", "leaps::regsubsets")
-_MODELS += ("randomForest::randomForest",)
+_MODELS += (
+    "tree::tree",
+    "randomForest::randomForest",
+)
 _FAMILIES = ("binomial", "quasibinomial", "poisson", "quasipoisson", "gaussian", "Gamma", "inverse.gaussian")
 _LINKS = ("logit", "probit", "cauchit", "cloglog", "log", "identity", "sqrt", "inverse")
 # These show standard errors, which statclf withholds from separated data unless it is asked for R's.
@@ -240,6 +244,15 @@ def _learns_from_rows(formula: Expression) -> bool:
         if record is not None and record.has(Trait.SUMMARY | Trait.LINEAR):
             return True
     return False
+
+
+@around("base::dim", "base::ncol", "base::length", "base::names", "base::colnames", "utils::str")
+def _columns_of_nodes(node: Call, scope: Scope, usual: Translation) -> Value:
+    value = usual(node, scope)
+    match node.arguments:
+        case ((_, Member(fit, "frame")), *_) if scope.early(fit).r_class == "tree":
+            scope.effects.differences.append("R's frame has splits and yprob as matrices, each in a single column.")
+    return value
 
 
 @around("stats::AIC", "stats::BIC")

@@ -45,6 +45,9 @@ def _member(node: Member, scope: Scope) -> Value:
     match node:
         case Member(Member(fit, "call"), "formula"):
             return invoke("formula", scope.infer(fit))
+        case Member(Member(fit, "frame"), "splits" | "yprob" as name) if scope.early(fit).r_class == "tree":
+            # A column of pandas cannot be a matrix, so these are fields of the fit.
+            return invoke("set_rownames", Attribute(scope.infer(fit), name), literal(None))
         case Member(Call("base::attributes", ((None, whole),)), name):
             return scope.infer(call("base::attr", whole, Constant(name)))
     target = scope.infer(node.target)
