@@ -1,5 +1,5 @@
 # Written by `make reference` from the fits' methods, so that editors know each verb's keywords and result.
-# ruff: noqa: E501, I001
+# ruff: noqa: E501, I001, UP037
 # fmt: off
 # mypy: ignore-errors
 
@@ -8,6 +8,7 @@ from typing import Literal, ParamSpec, Protocol, TypeVar, overload
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 
 from collections.abc import Callable
 from statclf.base.column_summaries import ColumnSummary

@@ -28,7 +28,7 @@ STANDS_FOR = {KnnClassifier: KnnModel}
 
 HEADING = """\
 # Written by `make reference` from the fits' methods, so that editors know each verb's keywords and result.
-# ruff: noqa: E501, I001
+# ruff: noqa: E501, I001, UP037
 # fmt: off
 # mypy: ignore-errors
 
@@ -37,6 +37,7 @@ from typing import Literal, ParamSpec, Protocol, TypeVar, overload
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 """
 TYPE_VARIABLES = """
 _Arguments = ParamSpec("_Arguments")
