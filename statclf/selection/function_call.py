@@ -5,6 +5,7 @@ import inspect
 from collections.abc import Callable, Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from statclf.base.calling import record_named
@@ -21,6 +22,7 @@ from statclf.rlang.records import PUBLIC, load_base_records
 from statclf.rlang.results import Given
 from statclf.rlang.tree import Expression, Invocation, Verbatim
 from statclf.selection.tune_control import TuneControl
+from statclf.selection.tuning_grid import MAX_CANDIDATES
 
 # A grid may have these, although they are arguments of `predict` and not of the fitting function.
 _OF_PREDICTIONS = ("cutoff", "s", "id")
@@ -114,7 +116,8 @@ class FunctionCall:
 
 
 def _shown_values(values: Any) -> Expression:
-    if isinstance(values, range) and values.step == 1 and len(values) > 1:
+    are_integers = isinstance(values, range) or (isinstance(values, np.ndarray) and values.dtype.kind == "i")
+    if are_integers and 1 < len(values) <= MAX_CANDIDATES and np.ndim(values) == 1 and (np.diff(values) == 1).all():
         return Verbatim(f"{values[0]}:{values[-1]}")
     return shown_as("ranges", values)
 

@@ -70,13 +70,15 @@ def test_a_machine_decides_by_votes_unless_probabilities_are_asked_for(has_proba
         assert list(predict(each, PIMA)) == list(by_probabilities if has_probabilities else by_votes)
 
 
-def test_a_tree_predicts_rows_with_gaps_unless_told_to_omit_them():
+def test_a_tree_predicts_rows_with_gaps_unless_told_to_omit_them(tmp_path):
     x = pd.DataFrame({"glu": PIMA.glu, "age": pd.cut(PIMA.age, [0, 25, 40, 99]).astype(str)})
     fit = train(x, PIMA.type, method="rpart", trControl=trainControl("none"), tuneGrid={"cp": [0]}, preProcess="scale")
     new = x.head(3).assign(glu=[np.nan, 100, 190])
     assert list(fit.finalModel.xlevels) == ["age"]
     assert predict(fit, new).notna().all()
     assert len(predict(fit, new, na_action="omit")) == 2
+    save_model(fit, tmp_path / "tree.json")
+    np.testing.assert_allclose(load_model(tmp_path / "tree.json").predict(new, "prob"), fit.predict(new, "prob"))
 
 
 def test_a_port_says_which_methods_differ_and_keeps_the_names_of_a_grid():
