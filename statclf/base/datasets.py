@@ -87,8 +87,8 @@ def _read(entry: dict[str, Any]) -> RValue:
 def _read_numbers(file: str) -> pd.DataFrame | np.ndarray:
     """One column is a vector. Several are a matrix, with names for its rows and none for its columns."""
     with as_file(files("statclf._data").joinpath(file)) as path:
-        frame = pd.read_csv(path, index_col=0, float_precision="round_trip")
-    numbers = frame.to_numpy(float, copy=True)
+        frame = pd.read_csv(path, index_col=0, dtype=object)
+    numbers = frame.to_numpy().astype(float)  # As in `_typed`, this reads every bit.
     if numbers.shape[1] == 1:
         return numbers[:, 0]
     return marked_as_matrix(pd.DataFrame(numbers, index=as_row_names(frame.index)))
