@@ -4,6 +4,7 @@ import itertools
 
 import matplotlib
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib import pyplot
 from matplotlib.colors import to_hex
@@ -104,6 +105,20 @@ def test_text_of_rpart(seats, ax):
         "ShelveLoc=Bad,Medium|Price>=92.5|No;203/66|Yes;14/32|Yes;19/66"
     )
     assert words(r.text(seats, pretty=True, all=True, ax=ax)) == "ShelveLoc=Bad,Medm|No|Price>=92.5|No|No|Yes|Yes"
+
+
+def test_a_tree_of_rates_shows_its_events(ax):
+    counts = pd.DataFrame({"x": np.arange(40), "y": np.repeat([1, 9], 20)})
+    fit = r.rpart("y ~ x", counts, method="poisson", xval=0)
+    assert words(r.prp(fit, extra="auto", yesno=0, ax=ax)) == "x < 20|1;20 / 20;50%|9;180 / 20;50%"
+    assert words(r.text(fit, use_n=True, ax=s.plot(fit, ax=ax))) == "x< 19.5|1.04;20/20|8.96;180/20"
+
+
+def test_a_narrow_page_gets_conditions_on_two_lines():
+    fit = r.tree("High ~ .", SEATS)
+    ax = r.text(fit, pretty=0, ax=s.plot(fit, ax=Figure(layout="constrained").subplots()))
+    assert words(ax).startswith("ShelveLoc:;Bad,Medium|Price;< 92.5|")
+    assert ax.texts[0].get_fontsize() > 6.5
 
 
 def test_text_of_tree(ax):

@@ -10,7 +10,7 @@ from statclf.internal import internal_dataclass
 from statclf.models.core.interface import has_rows, rows_of
 from statclf.models.trees.tree_fit import TreeEstimate, TreeFit
 from statclf.models.trees.variables import values_of
-from statclf.plots.trees.wording import Shortener, condition_of, listed
+from statclf.plots.trees.wording import Shortener, condition_of, count_text, events_of, listed
 from statclf.printing.numbers import format_number, signif
 
 _WITHOUT_CLASS = (5, 7, 11)  # the values of `extra` that leave out the fitted class
@@ -42,7 +42,8 @@ class SplitWording:
             return listed(f"{name}= " if is_named and self.names_factors else "", levels, ",")
         if self.ranges.get(variable) == (0, 1):
             return f"{name}= {0 if is_below else 1}"
-        cut = math.ceil(cut) if variable in self.ranges else cut
+        # A cut is midway between two values, so it often ends in 5. As in R, it is then rounded away from zero.
+        cut = math.ceil(cut) if variable in self.ranges else cut * (1 + 1e-12)
         return f"{name}{'<' if is_below else '>='} {number_text(cut, self.digits)}"
 
 
@@ -60,16 +61,17 @@ def whole_ranges(fit: TreeFit) -> dict[int, tuple[float, float]]:
 
 def as_extra(extra: int | str, estimate: TreeEstimate) -> int:
     classes = estimate.classes
+    has_events = events_of(estimate) is not None
     if isinstance(extra, str) and extra.lower() == "auto":
         if classes is None:
-            return 100
+            return 101 if has_events else 100
         return 106 if len(classes.groups) == 2 else 104
     if isinstance(extra, str):
         raise StatclfError(f'extra must be "auto" or a number, not {brief(extra)}.')
     code = as_count(int(extra) if isinstance(extra, bool) else extra, "extra", 0, 111)
     if code % 100 > 11:
         raise StatclfError(f"extra must be from 0 to 11, or that plus 100, not {code}.")
-    if classes is None and code % 100 > 1:
+    if classes is None and code % 100 > (2 if has_events else 1):
         raise StatclfError(f"extra={code} is for classes. A regression tree takes 0, 1, 100 or 101.")
     if classes is not None and len(classes.groups) < 2 and code % 100 in (6, 7, 10, 11):
         raise StatclfError(f"extra={code} shows the second class, but the response has only one.")
@@ -82,17 +84,26 @@ def node_words(
     """For each node, its fitted value and the further figures that `extra` asks for. Either may be empty."""
     nodes = estimate.nodes
     kind = extra % 100
+    events = events_of(estimate)
     if estimate.classes is None:
         values = [number_text(mean, digits) for mean in estimate.node_means]
-        figures = [f"n={count}" if kind else "" for count in nodes.count]
+        figures = [_mean_figures(count, events, node, kind) for node, count in enumerate(nodes.count)]
     else:
         values = ["" if kind in _WITHOUT_CLASS else class_names[code] for code in estimate.node_classes]
         figures = [_class_figures(estimate, node, kind, digits) for node in range(len(nodes))]
     if extra >= 100:
-        is_short = estimate.classes is None or (is_under and kind not in (*_PER_CLASS, 2, 3))
+        is_short = (estimate.classes is None and events is None) or (is_under and kind not in (*_PER_CLASS, 2, 3))
         shares = [f"{100 * weight / nodes.weight[0]:.{max(abs(digits) - 2, 0)}f}%" for weight in nodes.weight]
         figures = [("  " if is_short else "\n").join(filter(None, pair)) for pair in zip(figures, shares, strict=True)]
     return list(zip(values, figures, strict=True))
+
+
+def _mean_figures(count: int, events: np.ndarray | None, node: int, kind: int) -> str:
+    if kind == 0:
+        return ""
+    if events is None:
+        return f"n={count}"
+    return count_text(events[node], 4) + (f" / {count}" if kind == 1 else "")
 
 
 def _class_figures(estimate: TreeEstimate, node: int, kind: int, digits: int) -> str:
@@ -101,20 +112,13 @@ def _class_figures(estimate: TreeEstimate, node: int, kind: int, digits: int) ->
     if kind == 0:
         return ""
     if kind == 1:
-        return "  ".join(_count_text(count, digits) for count in counts)
+        return "  ".join(count_text(count, abs(digits)) for count in counts)
     if kind in (2, 3):
         part = counts[fitted] if kind == 2 else counts.sum() - counts[fitted]
-        return f"{_count_text(part, digits)} / {_count_text(counts.sum(), digits)}"
+        return f"{count_text(part, abs(digits))} / {count_text(counts.sum(), abs(digits))}"
     chances = estimate.node_means[node]
     if kind >= 9:
-        # The chance that a row is of the class and reaches the node. The root's probabilities are the priors.
-        totals = estimate.nodes.value[0]
-        chances = estimate.node_means[0] * counts / np.where(totals > 0, totals, 1)
+        chances = chances * estimate.nodes.weight[node] / estimate.nodes.weight[0]
     if kind in _PER_CLASS:
         return "  ".join(f"{chance:.{abs(digits)}f}".removeprefix("0") for chance in chances)
     return f"{chances[fitted if kind == 8 else 1]:.{abs(digits)}f}"
-
-
-def _count_text(count: float, digits: int) -> str:
-    """Weights make a count fractional."""
-    return f"{count:.0f}" if count % 1 == 0 else number_text(count, digits)

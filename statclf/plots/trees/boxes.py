@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack, cast
 
 import numpy as np
 
 from statclf.base.flags import as_flag
 from statclf.inputs.vectors import as_count, as_number
-from statclf.models.core.interface import level_of
+from statclf.models.core.interface import fit_of, level_of
 from statclf.models.trees.tree_fit import TreeEstimate, TreeFit, tree_of, variables_of_tree
 from statclf.numerics.trees.nodes import LEFT, RIGHT
 from statclf.plots.canvas import legend
@@ -115,6 +115,7 @@ def _draw_boxes(
     function: str, fit: TreeFit, type: int, extra: int | str, under: bool, fallen: bool, options: Mapping[str, Any]
 ) -> "Axes":
     check_options(function, options, BoxOptions.__annotations__)
+    fit = cast("TreeFit", fit_of(fit))
     estimate = level_of(fit, TreeEstimate, function)
     fallen = as_flag(fallen, "fallen_leaves")
     skeleton = skeleton_of(

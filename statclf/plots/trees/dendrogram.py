@@ -26,7 +26,16 @@ from statclf.plots.graphics.tolerance import VALUE_LEFT_OUT
 from statclf.plots.graphics.values import Values
 from statclf.plots.trees.drawing import Drawing, Label, NodeLabels, draw_tree, start_panel
 from statclf.plots.trees.layout import Skeleton, skeleton_of
-from statclf.plots.trees.wording import Shortener, as_letters, column_texts, condition_of, listed, shortener
+from statclf.plots.trees.wording import (
+    Shortener,
+    as_letters,
+    column_texts,
+    condition_of,
+    count_text,
+    events_of,
+    listed,
+    shortener,
+)
 from statclf.printing.numbers import report_digits
 from statclf.rlang.records import r_method
 
@@ -190,11 +199,9 @@ def _rpart_values(fit: Rpart, digits: int, has_counts: bool) -> list[str]:
         counts = [f"n={count}" for count in estimate.nodes.count]
     else:
         values = [estimate.classes.groups[code] for code in estimate.node_classes]
-        # R would round a count of 12345 to 1.234e+04.
-        counts = [
-            "/".join(f"{each:.0f}" if each % 1 == 0 else f"{each:.{digits}g}" for each in row)
-            for row in estimate.nodes.value
-        ]
+        counts = ["/".join(count_text(each, digits) for each in row) for row in estimate.nodes.value]
+    if (events := events_of(estimate)) is not None:
+        counts = [f"{count_text(each, digits)}/{n}" for each, n in zip(events, estimate.nodes.count, strict=True)]
     return [f"{value}\n{count}" for value, count in zip(values, counts, strict=True)] if has_counts else values
 
 

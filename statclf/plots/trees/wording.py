@@ -9,7 +9,7 @@ import numpy as np
 from statclf.errors import StatclfError, one_of
 from statclf.models.trees.tree_fit import TreeEstimate, TreeFit, tree_of, variables_of_tree
 from statclf.printing.abbreviations import abbreviated
-from statclf.printing.numbers import format_numbers, signif
+from statclf.printing.numbers import format_number, format_numbers, signif
 
 Shortener: TypeAlias = Callable[[Sequence[str]], Sequence[str]]
 
@@ -80,3 +80,14 @@ def column_texts(estimate: TreeEstimate, column: str, shown: np.ndarray, digits:
         return texts
     texts[: len(groups)] = [f"{group}:{text}" for group, text in zip(groups, texts, strict=False)]
     return ["\n".join(row) for row in np.reshape(texts, values.shape)]
+
+
+def events_of(estimate: TreeEstimate) -> np.ndarray | None:
+    """Each node's number of events, which a tree of rates records after the rate. Other trees have none."""
+    value = estimate.nodes.value
+    return value[:, 1] if estimate.classes is None and value.shape[1] == 2 else None
+
+
+def count_text(count: float, digits: int) -> str:
+    """A count in full, or to so many digits if weights have made it fractional."""
+    return f"{count:.0f}" if count % 1 == 0 else format_number(float(count), digits)
