@@ -185,6 +185,7 @@ def test_a_file_whose_nodes_are_no_tree_is_refused(d, tmp_path):
     [
         (lambda d: tree("y ~ x * z", d), "takes none: x:z"),
         (lambda d: tree("y ~ x + offset(z)", d), "no use for an offset"),
+        (lambda d: tree("I(y * 1e200) ~ x", d), "Rescale it"),
         (lambda d: tree("y ~ x", d, split="gini"), "is for classes"),
         (lambda d: tree("y ~ x", d, na_action="na.pass"), "use rpart"),
         (lambda d: tree("y ~ x", d, control={"cp": 0.1}), "control has cp"),

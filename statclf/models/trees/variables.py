@@ -19,6 +19,9 @@ from statclf.models.core.classes import has_counts, refuse_offset, weights_of
 from statclf.numerics.trees.rules import MAX_SUBSET_LEVELS, Predictors
 from statclf.rlang.tree import Name
 
+# The square of a sum of numbers of this size, or of its inverse, is still well within the range of floats.
+_MOST_EXTREME = 1e140
+
 
 class TreeVariable(NamedTuple):
     """One variable on which a tree can split."""
@@ -48,7 +51,16 @@ def tree_frame(
         )
     if not weights_of(frame).any():
         raise StatclfError("All the weights are zero, so there is nothing to grow a tree from.")
+    if isinstance(frame.response, np.ndarray):
+        _check_scale(frame.response, frame.response_label)
     return frame
+
+
+def _check_scale(response: np.ndarray, name: str) -> None:
+    """Refuse numbers whose sums of squares would overflow or vanish, which would leave the root unsplit."""
+    largest = float(np.abs(response[np.isfinite(response)]).max(initial=0))
+    if largest > _MOST_EXTREME or 0 < largest < 1 / _MOST_EXTREME:
+        raise StatclfError(f"{name} has values of about {largest:.1g}, too extreme to be squared. Rescale it.")
 
 
 def variables_of(design: Design, separator: str = "") -> list[TreeVariable]:
