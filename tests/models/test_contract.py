@@ -15,7 +15,7 @@ from sklearn.naive_bayes import GaussianNB
 
 import statclf as s
 from statclf.models.core.other_spellings import OTHER_NAMES, SPELLINGS
-from statclf.r import gbm, randomForest, svm, tree
+from statclf.r import gbm, randomForest, rpart, svm, tree
 
 
 class Model(NamedTuple):
@@ -26,7 +26,7 @@ class Model(NamedTuple):
     @property
     def predicts_with_gaps(self):
         """As in R, naive Bayes, trees and boosting predict from the variables that a row has."""
-        return getattr(self.function, "func", self.function) in (s.naiveBayes, gbm, tree)
+        return getattr(self.function, "func", self.function) in (s.naiveBayes, gbm, tree, rpart)
 
     def fit(self, data, terms="x + scale(z)", **arguments):
         s.set_seed(1)
@@ -71,6 +71,8 @@ MODELS = {
     "svm": Model(partial(svm, type="C-classification"), "side"),
     "tree": Model(tree, values=classes),
     "tree_regression": Model(partial(tree, best=4), "amount"),
+    "rpart": Model(rpart, values=classes),
+    "rpart_regression": Model(rpart, "amount"),
     "svm_regression": Model(svm, "amount"),
 }
 

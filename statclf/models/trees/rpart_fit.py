@@ -45,6 +45,12 @@ class Rpart(TreeFit):
     _omitted: int
     _validation: Validation | None = None
 
+    def __post_init__(self) -> None:
+        """Refuse the errors of a damaged file, which would otherwise fail only once the table is read."""
+        errors = self._figures.get("validated_errors")
+        if errors is not None and (errors.shape[1:] != (2,) or errors.dtype != float):
+            raise ValueError("its errors of cross-validation do not fit its nodes")
+
     # R's fields
 
     @property
@@ -95,7 +101,7 @@ class Rpart(TreeFit):
         cps, splits, errors = self._estimate.sequence()
         table = pd.DataFrame({"CP": cps, "nsplit": splits.astype(float), "rel error": errors})
         if self._validated_errors is not None:
-            table[["xerror", "xstd"]] = self._validated_errors[: len(table)]
+            table = table.join(pd.DataFrame(self._validated_errors, columns=["xerror", "xstd"]))
         return marked_as_matrix(table.set_axis([str(row) for row in range(1, len(table) + 1)]))
 
     @lazy_figure
