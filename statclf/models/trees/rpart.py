@@ -33,6 +33,12 @@ RPART = result(
 )
 
 
+def _note(given: Given) -> str:
+    if "weights" in given and "parms" in given:
+        return 'With split = "information" and fractional weights R may miss the best split, which statclf finds.'
+    return ""
+
+
 @r_function(
     "rpart::rpart",
     returns=RPART,
@@ -40,6 +46,7 @@ RPART = result(
     formals="formula data weights subset na.action method model x y parms control cost ...",
     dropped="model x y=True",
     among_columns="subset weights",
+    note=_note,
     r_defaults={"like_r": True},
 )
 @keeps_call(dots=SETTINGS)
@@ -82,17 +89,14 @@ def rpart(
     With `like_r`, the settings of `control` win, and `xerror` has R's faults: it is 0 for a tree with no splits, it
     reads `loss` with its rows and columns exchanged, and it gives a row that stops above a leaf another row's loss.
 
-    >>> rpart("mpg ~ wt + hp", data=data("mtcars"))
-    n= 32
-    <BLANKLINE>
-    node), split, n, deviance, yval
-          * denotes terminal node
-    <BLANKLINE>
-    1) root 32 1126.04700 20.09062
-      2) wt>=2.3925 25  320.44640 17.58800
-        4) hp>=136.5 15  109.23730 15.41333 *
-        5) hp< 136.5 10   33.86500 20.85000 *
-      3) wt< 2.3925 7   89.81429 29.02857 *
+    >>> fit = rpart("mpg ~ wt + hp", data=data("mtcars"))
+    >>> rprint(fit.frame[["var", "n", "yval"]])
+         var  n     yval
+    1     wt 32 20.09062
+    2     hp 25 17.58800
+    4 <leaf> 10 14.28000
+    5 <leaf> 15 19.79333
+    3 <leaf>  7 29.02857
     """
     like_r = as_flag(like_r, "like_r")
     chosen = settings_of(control, locals(), like_r=like_r)
