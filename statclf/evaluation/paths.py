@@ -32,7 +32,7 @@ from statclf.models.subsets.subsets_estimate import SubsetsEstimate
 from statclf.models.subsets.subsets_fit import SubsetsFit
 from statclf.models.trees.rpart_control import changes_for_cp
 from statclf.models.trees.rpart_estimate import RpartEstimate
-from statclf.models.trees.rpart_fit import Rpart
+from statclf.models.trees.rpart_fit import Rpart, overriding_control
 
 Values: TypeAlias = Sequence[float]
 
@@ -170,7 +170,7 @@ def paths_of(fit: Fit) -> dict[str, Path]:
     return {}
 
 
-paths_of.register(Rpart, lambda fit: {"cp": _Complexities("cp", fit._overriding_control)})
+paths_of.register(Rpart, lambda fit: {"cp": _Complexities("cp", overriding_control(fit))})
 paths_of.register(KnnModel, lambda fit: {"k": _Neighbours("k")})
 paths_of.register(Gbm, lambda fit: {"n_trees": _Iterations("n_trees")})
 paths_of.register(GlmnetFit, lambda fit: {"lambda_": Lambdas("lambda_"), "s": Lambdas("lambda_")})

@@ -20,7 +20,7 @@ from statclf.models.core.interface import design_of, every_figure, has_rows, row
 from statclf.models.engines.estimator_fit import SklearnFit
 from statclf.models.forests.forest_fit import RandomForest
 from statclf.models.prepared.prepared_fit import PreparedFit, for_saving
-from statclf.models.trees.rpart_fit import Rpart
+from statclf.models.trees.rpart_fit import Rpart, without_folds
 from statclf.rlang.deparser import deparse
 from statclf.rlang.evaluator import column_named_by, is_imputing
 from statclf.rlang.state import Memory
@@ -57,7 +57,7 @@ def _storable_of_prepared(fit: PreparedFit) -> Fit:
 
 @storable.register
 def _storable_of_rpart(fit: Rpart) -> Fit:
-    return fit._for_saving()
+    return without_folds(fit)
 
 
 @storable.register

@@ -268,11 +268,6 @@ class Rpart(TreeFit):
         # In R the residuals of classes have no names.
         return residuals.reset_index(drop=True) if self._is_like_r and estimate.classes else residuals
 
-    def _for_saving(self) -> Self:
-        """Folds that the user gave have an entry for each row, so a saved file has only their number."""
-        xval = self._control["xval"]
-        return self if isinstance(xval, int) else replace(self, _control=self._control | {"xval": len(np.unique(xval))})
-
     def _pruned(self, cp: float) -> Self:
         """The subtree at `cp`. It shows the same call, as in R, but a refit is pruned too."""
         estimate = self._estimate.pruned(cp)
@@ -280,13 +275,8 @@ class Rpart(TreeFit):
             return self
         training = self._training
         if training is not None:
-            training = replace(training, replay=training.replay.changed(**changes_for_cp(cp, self._overriding_control)))
+            training = replace(training, replay=training.replay.changed(**changes_for_cp(cp, overriding_control(self))))
         return replace(self, _estimate=estimate, _training=training, _figures=dict(self._figures))
-
-    @property
-    def _overriding_control(self) -> Mapping[str, object] | None:
-        """The call's `control`, if its settings win over those that are given directly."""
-        return training_of(self, reads_rows=False).arguments.get("control") if self._is_like_r else None
 
     # Printouts
 
@@ -325,6 +315,17 @@ class Rpart(TreeFit):
         parts += node_texts(self._estimate, self._variables, as_number(cp, "cp"), digits)
         text = "\n\n".join(parts) + "\n"
         return RpartSummary(frame=self.frame, cptable=table, variable_importance=importance, _fit=self, _text=text)
+
+
+def overriding_control(fit: Rpart) -> Mapping[str, object] | None:
+    """The `control` of the fit's call, if its settings win over those that are given directly."""
+    return training_of(fit, reads_rows=False).arguments.get("control") if fit._is_like_r else None
+
+
+def without_folds(fit: Rpart) -> Rpart:
+    """Folds that the user gave have an entry for each row, so a saved file has only their number."""
+    xval = fit._control["xval"]
+    return fit if isinstance(xval, int) else replace(fit, _control=fit._control | {"xval": len(np.unique(xval))})
 
 
 @frozen_dataclass
