@@ -220,6 +220,23 @@ def test_update_sets_parameters_even_to_none(d):
     assert isinstance(s.update(deep, estimator=Ridge()).estimator, Ridge)
 
 
+def test_a_count_may_be_a_whole_float_and_a_share_stays_one(d):
+    fit = sklearn_model(make_pipeline(DecisionTreeRegressor()), "y ~ x + z", d)
+    tuned = s.tune(fit, folds=FOLDS, decisiontreeregressor__max_depth=np.array([2.0]))
+    assert tuned.fit.estimator[0].get_depth() == 2
+    assert s.update(fit, decisiontreeregressor__max_features=1.0).estimator[0].max_features_ == 2
+    with pytest.raises(StatclfError, match="If that is a count, give ints"):
+        s.update(fit, decisiontreeregressor__max_features=2.0)
+
+
+def test_a_formula_without_an_intercept_gets_none(d):
+    with pytest.raises(StatclfError, match="Make it with fit_intercept=False"):
+        sklearn_model(make_pipeline(LinearRegression()), "y ~ 0 + x", d)
+    for formula, has_own in (("y ~ 0 + x", False), ("y ~ 0 + x + g", True)):
+        fit = sklearn_model(LinearRegression(fit_intercept=has_own), formula, d)
+        assert_close(s.fitted(fit), s.fitted(s.lm(formula, d)))
+
+
 def test_a_new_step_drops_the_parameters_of_the_old(d):
     fit = sklearn_model(Pipeline([("m", Ridge())]), "y ~ x", d, m__alpha=3)
     assert isinstance(s.update(fit, m=LinearRegression()).estimator[0], LinearRegression)

@@ -123,7 +123,7 @@ class EstimatorReplay(Replay):
 def _short_text(value: object) -> str:
     """A value on one line. An estimator that holds others is only named, since it is long, and slow to write out."""
     placeholder = f"{name_of(value)}(...)" if is_estimator(value) else f"<{name_of(value)}>"
-    if sum(map(is_estimator, parts_of(value))) > 1:
+    if any(is_estimator(part) for part in parts_of(value) if part is not value):
         return placeholder
     text = " ".join(text_of(value).split())
     return text if len(text) <= _LONGEST_SHOWN else placeholder

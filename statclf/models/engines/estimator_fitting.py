@@ -3,6 +3,7 @@
 The *engine* is that clone. A *form* is one way of giving it the data (estimator_inputs.py).
 """
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Unpack
@@ -11,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError, listing
+from statclf.formulas.design import Design
 from statclf.formulas.frame import ModelFrame
 from statclf.formulas.options import FormulaOptions
 from statclf.formulas.used_rows import take_rows_of, take_rows_of_each
@@ -30,6 +32,7 @@ from statclf.models.engines.estimator_fit import (
 from statclf.models.engines.estimator_inputs import Form, chooses_columns, forms_for
 from statclf.models.engines.estimators import (
     copy_of,
+    final_step,
     is_classifier,
     is_estimator,
     keyword_for_weights,
@@ -44,6 +47,7 @@ from statclf.rlang.values import Value
 _PASSING = ("na.pass", "na_pass", "pass")
 _NUMBERS = ("numeric", "logical")
 _MOST_NAMED = 20  # columns, in a message
+_FLOAT_FOR_INT = re.compile(r"must be .*an int .* Got (np\.float64\()?\d+\.0\b")  # in scikit-learn's words
 
 
 def fit_estimator(
@@ -87,6 +91,7 @@ def _frame_for(engine: Any, call: tuple[Any, Any, Any, Any], has_classes: bool, 
         raise type(error)(f"{error} To set the estimator's own parameter, write estimator__weights.") from None
     refuse_offset(frame, "sklearn_model")
     refuse_no_predictors(frame)
+    _refuse_unwanted_intercept(engine, frame.design)
     if has_counts(frame):
         raise StatclfError(f"The response {frame.response_label} has several columns. sklearn_model predicts one.")
     if not has_classes and frame.response_contents is not None and frame.response_contents.kind not in _NUMBERS:
@@ -95,6 +100,19 @@ def _frame_for(engine: Any, call: tuple[Any, Any, Any, Any], has_classes: bool, 
             "needs numbers. To predict classes, use a classifier."
         )
     return frame
+
+
+def _refuse_unwanted_intercept(engine: Any, design: Design) -> None:
+    """Refuse `y ~ 0 + x` if the model would add an intercept. In `y ~ 0 + g`, the dummies amount to one anyway."""
+    if not design.has_formula or design.terms.intercept:
+        return
+    has_factor = any(coding.is_factor and (label,) in design.terms.products for label, coding in design.codings.items())
+    model = final_step(engine)
+    if getattr(model, "fit_intercept", False) and not has_factor:
+        raise StatclfError(
+            f"The formula has no intercept, but this {name_of(model)} would add its own. Make it with "
+            "fit_intercept=False, or take the 0 or - 1 out of the formula."
+        )
 
 
 def _as_numbers_or_factor(y: object, name: str) -> Value:
@@ -133,6 +151,8 @@ def _fitted_in_some_form(unfitted: Any, rows: ModelFrame, classes: Classes | Non
         else:
             return engine, form
     reasons = "\n".join(dict.fromkeys(map(str, errors)))
+    if _FLOAT_FOR_INT.search(reasons):
+        reasons += " If that is a count, give ints, as [1, 2, 3] or range(1, 4) does. c and seq give floats."
     if any(map(chooses_columns, parts_of(unfitted))):
         columns = getattr(forms[0].x(rows), "columns", None)
         reasons += "" if columns is None else f"\nThe formula gave it the columns {listing(columns, _MOST_NAMED)}."
@@ -163,6 +183,9 @@ def _knows_classes(engine: Any, form: Form) -> bool:
 
 def _has_decisions(engine: Any, classes: Classes) -> bool:
     """A support vector machine may score each pair of classes, and of three classes there are also three pairs."""
-    models = [part for part in parts_of(getattr(engine, "best_estimator_", engine)) if is_estimator(part)]
-    scores_pairs = any(getattr(model, "decision_function_shape", None) == "ovo" for model in models)
-    return hasattr(engine, "decision_function") and not (scores_pairs and len(classes.groups) > 2)
+    if not hasattr(engine, "decision_function"):
+        return False
+    if len(classes.groups) == 2:
+        return True
+    models = filter(is_estimator, parts_of(getattr(engine, "best_estimator_", engine)))
+    return all(getattr(model, "decision_function_shape", None) != "ovo" for model in models)

@@ -15,6 +15,12 @@ from statclf.errors import ArgumentError, StatclfError, brief, from_extra, sugge
 from statclf.models.engines.engine import drawn_seed, engine_errors, sklearn_module
 
 _MOST_LISTED = 30  # parameters, in a message
+# The parameters that are counts, by scikit-learn's conventions. `max_features` and its like are left out, as they may
+# also be shares: for them 1 means one column, and 1.0 means all.
+_COUNTS = re.compile(
+    r"(n|num)_(?!features_to_select)\w+|max_(depth|iter|leaf_nodes|leaves|bins?)|min_(samples_\w+|child_samples)"
+    r"|k|cv|degree|leaf_size|batch_size|random_state"
+)
 
 
 def library(name: str) -> Any:
@@ -48,6 +54,13 @@ def parts_of(value: Any) -> Iterator[Any]:
             yield from parts_of(entry)
 
 
+def final_step(estimator: Any) -> Any:
+    """The model at the end of a pipeline, or the estimator itself if it is no pipeline."""
+    while isinstance(estimator, library("pipeline").Pipeline) and estimator.steps:
+        estimator = estimator.steps[-1][1]
+    return estimator
+
+
 def text_of(value: object) -> str:
     """A value as Python writes it, without the places in memory of functions, which change from run to run."""
     return re.sub(r" at 0x[0-9a-fA-F]+", "", repr(value))
@@ -74,7 +87,7 @@ def check_is_estimator(estimator: object) -> None:
 
 def is_classifier(estimator: Any) -> bool:
     """Whether it is a classifier, as opposed to a regressor. Anything else is refused."""
-    kind = _kind_of(estimator)
+    kind = _kind_of(final_step(estimator))
     if kind in ("classifier", "regressor"):
         return kind == "classifier"
     if hasattr(estimator, "transform") and not hasattr(estimator, "predict"):
@@ -86,8 +99,6 @@ def is_classifier(estimator: Any) -> bool:
 
 def _kind_of(estimator: Any) -> str | None:
     base = library("base")
-    if isinstance(estimator, library("pipeline").Pipeline) and estimator.steps:
-        return _kind_of(estimator.steps[-1][1])
     # The tags miss a mixin that is listed after BaseEstimator, and older libraries have an attribute in their place.
     if isinstance(estimator, base.ClassifierMixin):
         return "classifier"
@@ -119,10 +130,16 @@ def with_parameters(estimator: Any, parameters: Mapping[str, object]) -> Any:
         name = given if given in known else given.removeprefix("estimator__")
         if name not in known:
             raise _unknown_parameter(changed, name, known)
-        value = copy_of(parameters[given])
+        value = _as_taken(name, copy_of(parameters[given]))
         with engine_errors(f"{name_of(changed)} refused the parameter {name}"):
             changed.set_params(**{name: value})
     return changed
+
+
+def _as_taken(name: str, value: object) -> object:
+    """The value of a parameter, as an int if it is a count. R's `c` and `seq` give floats, which estimators refuse."""
+    is_count = _COUNTS.fullmatch(name.rpartition("__")[2])
+    return int(value) if is_count and isinstance(value, float) and value.is_integer() else value
 
 
 def _unknown_parameter(estimator: object, name: str, known: list[str]) -> ArgumentError:
