@@ -91,8 +91,8 @@ class GlmnetEstimate(IsPath):
     def _chosen_lambda(self) -> float:
         if self.chosen is None:
             raise StatclfError(
-                f"This glmnet fit is a path of {len(self.path.lambdas)} models. Choose a lambda with s=, fit it with "
-                "a single lambda_, or let cv_glmnet choose one."
+                f"This glmnet fit is a path of {len(self.path.lambdas)} models. Choose a lambda with s= if the "
+                "function takes that, fit it with a single lambda_, or let cv_glmnet choose one."
             )
         return self.chosen
 
