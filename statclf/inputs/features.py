@@ -78,6 +78,8 @@ def as_rows(values: Any, width: int, name: str) -> pd.DataFrame:
     """New rows for a fit to `width` columns. A record is one row, and as in R so is a vector, unless `width` is 1."""
     if isinstance(values, dict) and all(map(pd.api.types.is_scalar, values.values())):
         values = {key: [np.nan if value is None else value] for key, value in values.items()}
+    if width == 1 and isinstance(values, float | int | np.number):
+        values = [values]
     frame = as_matrix(values, name)
     if isinstance(values, pd.DataFrame) or frame.shape[1] != 1 or np.ndim(values) != 1:
         return frame

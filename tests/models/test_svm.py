@@ -86,6 +86,19 @@ def test_a_regression_with_no_support_vector_predicts_a_constant():
     np.testing.assert_allclose(s.fitted(fit) + s.residuals(fit), CARS.mpg)
 
 
+def test_a_nu_that_leaves_no_margin_gets_a_warning():
+    with pytest.warns(s.StatclfWarning, match="boundary may be arbitrary"):
+        svm("box ~ qsec", CARS, type="nu-c", kernel="linear", nu=0.25)
+    fit = svm("box ~ wt", CARS, type="nu-c", kernel="linear", nu=0.5)
+    assert (s.fitted(fit) == CARS.box).mean() > 0.8
+
+
+def test_a_port_refuses_to_leave_out_the_fitted_values():
+    assert "fitted" not in s.port("e1071::svm(mpg ~ wt, mtcars, fitted = T)")
+    with pytest.warns(s.StatclfWarning, match="svm has no argument fitted"):
+        s.port("e1071::svm(mpg ~ wt, mtcars, fitted = FALSE)")
+
+
 def test_fitting_takes_no_random_number():
     s.set_seed(1)
     before = np.random.get_state()[2]  # noqa: NPY002

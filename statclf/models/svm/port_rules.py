@@ -6,11 +6,15 @@ runs, the `Kind` of each call's result: its R class and shape, and any way in wh
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from typing import cast
 
 import numpy as np
+import pandas as pd
 
-from statclf.inputs.results import ListInR, in_r
-from statclf.models.core.interface import design_of
+from statclf.inputs.results import ListInR, field_value, in_r
+from statclf.models.core.fit import training_of
+from statclf.models.core.interface import design_of, has_rows
 from statclf.models.core.record import TERMS
 from statclf.models.svm.solver import TYPES
 from statclf.models.svm.svm_fit import Svm
@@ -75,7 +79,25 @@ def _svm_in_r(fit: Svm) -> ListInR:
     of_cross = ("accuracies", "tot.accuracy", "MSE", "tot.MSE", "scorrcoeff")
     has = {name: getattr(fit, name.replace(".", "_"), None) is not None for name in of_cross}
     has |= {"terms": has_formula, "xlevels": has_formula, "residuals": "residuals" in dir(fit)}
+    if _pads_results(fit):
+        # Under na.exclude, R's verbs put the gaps in and its entries have none. A formula's fit loses one entry.
+        padded = ("fitted", "residuals", "decision.values")
+        forms |= {name: partial(_without_gaps, fit, name) for name in padded}
+        if has_formula:
+            forms["decision.values"] = lambda: None
     return ListInR(fit, "svm.formula svm" if has_formula else "svm", _ENTRIES, forms, has)
+
+
+def _pads_results(fit: Svm) -> bool:
+    """Whether the fit left out incomplete rows, and has missing values for them in its results."""
+    if not has_rows(fit):
+        return False
+    rows = training_of(fit, reads_rows=False).rows
+    return rows.pads and len(rows) < len(rows.chosen)
+
+
+def _without_gaps(fit: Svm, entry: str) -> object:
+    return cast(pd.Series | pd.DataFrame, field_value(fit, entry.replace(".", "_"))).dropna()
 
 
 @in_r.register

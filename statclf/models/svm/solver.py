@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from statclf.errors import StatclfError, warn
+from statclf.errors import StatclfError, from_extra, warn
 from statclf.internal import frozen_dataclass
 from statclf.models.engines.engine import engine_errors, sklearn_module
 from statclf.numerics.svm.machine import Kernel, Machine
@@ -48,7 +48,9 @@ def solve_for_classes(
 def solve(settings: Settings, x: np.ndarray, y: np.ndarray | None, class_weights: np.ndarray | None = None) -> Machine:
     """The machine for a response of numbers, of classes that are numbered from 0, or None for one class."""
     engine = _engine(settings, class_weights)
-    with engine_errors("svm could not be fitted"):
+    # The settings have been checked already. On small data, checking them again takes a good part of the fit's time.
+    unchecked = from_extra("sklearn", "sklearn", "svm").config_context(skip_parameter_validation=True)
+    with engine_errors("svm could not be fitted"), unchecked:
         try:
             engine.fit(x, y)
         except ValueError as error:
@@ -90,7 +92,9 @@ def _engine(settings: Settings, class_weights: np.ndarray | None) -> Any:
     # The classifiers use no random number here, but without a seed they would take one from NumPy's global stream.
     match settings.type:
         case "C-classification":
-            weights = None if class_weights is None else dict(enumerate(class_weights.tolist()))
+            weights = None
+            if class_weights is not None and (class_weights != 1).any():
+                weights = dict(enumerate(class_weights.tolist()))
             return engines.SVC(C=settings.cost, class_weight=weights, random_state=0, **common)
         case "nu-classification":
             return engines.NuSVC(nu=settings.nu, random_state=0, **common)

@@ -13,7 +13,7 @@ import pandas as pd
 
 from statclf.base.contingency_table import Table
 from statclf.base.flags import as_flag
-from statclf.errors import StatclfError, one_of, quoted, suggestion
+from statclf.errors import StatclfError, one_of, quoted, suggestion, warn
 from statclf.formulas.frame import ModelFrame, model_frame
 from statclf.formulas.matrix_frame import matrix_frame
 from statclf.formulas.options import FrameOptions
@@ -33,7 +33,7 @@ from statclf.models.svm.scaling import Scaling, scaling_of_columns, scaling_of_r
 from statclf.models.svm.solver import CLASSIFICATIONS, REGRESSIONS, TYPES, Settings, solve, solve_for_classes
 from statclf.models.svm.svm_classifier import SvmClassifier
 from statclf.models.svm.svm_fit import Svm, SvmOneClass, SvmRegression
-from statclf.numerics.svm.machine import HIGHEST_DEGREE, KERNELS, Kernel
+from statclf.numerics.svm.machine import HIGHEST_DEGREE, KERNELS, Kernel, Machine
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.values import Value, numbers
 
@@ -52,7 +52,7 @@ else:
     traits=Trait.SWALLOWS | Trait.DRAWS,
     formula_formals="x data",
     among_columns="subset",
-    dropped="fitted",
+    dropped="fitted=True",
     r_defaults={"like_r": True},
 )
 @keeps_call(cutoff=64)
@@ -161,11 +161,27 @@ def _classifier(
     codes = classes.codes_in(frame)
     weights = _weights_of_groups(class_weights, classes)
     machine, order = solve_for_classes(settings, x, codes, weights)
+    if settings.type == "nu-classification":
+        _warn_of_no_margin(machine, settings)
     estimate = SvmVotes(count=len(frame), classes=classes, machine=machine, scaling=scaling, order=order)
     if probability:
         estimate = SvmProbabilities(**vars(estimate), sigmoids=folds.fit_sigmoids(settings, x, codes, order, weights))
     validated = folds.class_accuracies(settings, x, codes, weights, cross, probability) if cross else {}
     return SvmClassifier._of(frame, estimate, **_shown(settings), **validated)
+
+
+def _warn_of_no_margin(machine: Machine, settings: Settings) -> None:
+    """Warn if `nu` allows too few violations for classes that overlap, so that the margin has shrunk to nothing.
+
+    The solver finds coefficients of at most 1, and divides them by its margin. If that is below the tolerance, the
+    direction of the boundary is left to chance.
+    """
+    if np.abs(machine.coefs).max(initial=0) * settings.tolerance > 1:
+        warn(
+            f"With nu = {settings.nu:g} the margin is narrower than the solver's tolerance, so the boundary may be "
+            'arbitrary. The classes overlap too much for this nu: raise it, or use type="C-classification".',
+            about="svm's margin",
+        )
 
 
 def _regression(

@@ -12,7 +12,7 @@ from statclf.porting.infer.scope import Scope
 from statclf.porting.syntax import DOTS, Call, Unportable, can_deparse
 from statclf.rlang.deparser import deparse
 from statclf.rlang.records import METHODS, PUBLIC, Trait, parameter_for
-from statclf.rlang.tree import EMPTY, NULL, Arguments, Constant, Expression, Member, Subscript
+from statclf.rlang.tree import EMPTY, NULL, Arguments, Constant, Expression, Member, Name, Subscript
 
 PICTURE = Trait.STARTS_PICTURE | Trait.ADDS_TO_PICTURE
 # R's methods of these take any further argument, and use only those that are listed or that statclf has.
@@ -161,16 +161,23 @@ class Binding:
             return (kinds[0].is_vector or kinds[0].is_frame) and kinds[1].shape in ("frame", "column", "array")
         return name is None and parameter is None and self.signed.has(Trait.SWALLOWS) and not self.takes_more
 
+    def _value_of(self, node: Expression) -> object:
+        """The value of a constant, or of T or F. It is None for anything else."""
+        if isinstance(node, Name) and node.name in ("T", "F"):
+            return self.scope.early(node).value
+        return node.value if isinstance(node, Constant) else None
+
     def _is_kept(self, given: Argument) -> bool:
         """False for an argument that R ignores, or that is only decoration. One that statclf lacks is refused."""
         parameter, name, node = given
         shown = name or parameter
         dropped = f"{self.record.dropped} {self.signed.dropped}".split()
-        if shown in dropped or (isinstance(node, Constant) and f"{shown}={node.value}" in dropped):
+        is_dropped_at_times = any(each.startswith(f"{shown}=") for each in dropped)
+        if shown in dropped or (is_dropped_at_times and f"{shown}={self._value_of(node)}" in dropped):
             return False
         # A method's formals are all listed, so R ignores any other name, even one that statclf has.
         is_formal = parameter in self.formals or (parameter is not None and self.signed is self.record)
-        if name and not is_formal and self.signed.has(Trait.SWALLOWS):
+        if name and not (is_formal or is_dropped_at_times) and self.signed.has(Trait.SWALLOWS):
             self.scope.effects.notes.append(f"R ignores the argument {name} of {self.name} here, so it is left out.")
             return False
         if node != DOTS and self._is_ignored(given):
