@@ -18,14 +18,27 @@ Given = TypeVar("Given")
 class Positions(pd.RangeIndex):
     """The labels 0, 1, 2… that statclf gives to input that has none, such as an array.
 
-    They behave as any RangeIndex, and pandas carries their type through arithmetic and copies. The type records that
-    the labels say nothing about which row or column is which, as those of a user's own frame do.
+    pandas carries their type through arithmetic and copies. The type records that the labels say nothing about which
+    row or column is which, as those of a user's own frame do.
     """
 
     def __getitem__(self, key: Any) -> Any:
         # Before version 3, pandas loses the type wherever an array selects, even if it selects every label in order.
         selected = super().__getitem__(key)
         return self.copy() if isinstance(key, np.ndarray) and self.equals(selected) else selected
+
+    def reindex(
+        self, target: Any, method: Any = None, level: Any = None, limit: Any = None, tolerance: Any = None
+    ) -> tuple[pd.Index, np.ndarray | None]:
+        """Pair by position with as many labels of another kind, as when `d["y"] = factor(values)` makes a column.
+
+        pandas would pair by label. Beside rows that count from 1, that would move each value to the row before its own.
+        """
+        is_exact = method is None and level is None
+        is_as_long = isinstance(target, pd.Index) and len(target) == len(self)
+        if is_exact and is_as_long and is_made_up(self) and (self.get_indexer(target) < 0).any():
+            return target, None
+        return super().reindex(target, method, level, limit, tolerance)
 
 
 def is_made_up(labels: pd.Index) -> bool:

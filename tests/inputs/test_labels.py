@@ -226,3 +226,21 @@ def test_an_index_stored_in_arrow_or_parquet_is_no_predictor(index, tmp_path):
         assert list(s.coef(s.lm("mpg ~ id", stored)).index) == ["(Intercept)", "id"]
     dd = pytest.importorskip("dask.dataframe")
     pd.testing.assert_series_equal(s.coef(s.lm("mpg ~ .", dd.read_parquet(path))), s.coef(expected))
+
+
+@pytest.mark.parametrize("chosen", [slice(None), slice(None, None, -1), slice(20, 90, 3)])
+def test_a_factor_of_an_array_becomes_a_column_by_position(chosen):
+    flowers = IRIS.iloc[chosen].copy()
+    is_long = flowers["Sepal.Length"] > 5
+    expected = np.where(is_long, "long", "short").tolist()
+    sizes = s.factor(s.ifelse(is_long, "long", "short"))
+    flowers["size"] = sizes
+    assert flowers["size"].tolist() == flowers.assign(again=sizes)["again"].tolist() == expected
+    assert is_long.groupby(sizes, observed=True).mean().tolist() == [1, 0]
+
+
+def test_the_labels_of_an_array_still_choose_values():
+    letters = s.factor(["a", "b", "c"])
+    assert letters.loc[[2, 0, 1]].tolist() == letters.reindex(pd.Index([2, 0, 1])).tolist() == ["c", "a", "b"]
+    with pytest.raises(KeyError):
+        letters.loc[pd.Index([1, 2, 3])]
