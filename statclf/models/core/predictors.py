@@ -5,6 +5,7 @@ from typing import NamedTuple, Unpack
 
 import numpy as np
 
+from statclf.formulas.contrasts import dummies
 from statclf.formulas.design import MatrixLayout
 from statclf.formulas.frame import ModelFrame, model_frame
 from statclf.formulas.matrix_frame import with_text_names
@@ -37,6 +38,16 @@ def predictors_of(rows: ModelFrame) -> list[Predictor]:
             for suffix, column in zip(coding.names, values.T, strict=True):
                 predictors.append(Predictor(name + suffix, column, None))
     return predictors
+
+
+def with_lone_levels_coded(frame: ModelFrame) -> ModelFrame:
+    """Give each factor of one level a dummy. A design refuses one that has no contrasts, but it does a tree no harm."""
+    codings = {
+        label: replace(coding, contrast=dummies(list(coding.names)))
+        for label, coding in frame.design.codings.items()
+        if coding.is_factor and coding.contrast is None
+    }
+    return replace(frame, design=replace(frame.design, codings=frame.design.codings | codings))
 
 
 def frame_of_columns(x: MatrixLike | None, y: Vector, **options: Unpack[FormulaOptions]) -> ModelFrame:

@@ -16,6 +16,7 @@ from statclf.formulas.options import FrameOptions
 from statclf.inputs.accepted import FrameLike
 from statclf.inputs.foreign import refuse_dask
 from statclf.models.core.classes import has_counts, refuse_offset, weights_of
+from statclf.models.core.predictors import with_lone_levels_coded
 from statclf.numerics.trees.rules import MAX_SUBSET_LEVELS, Predictors
 from statclf.rlang.tree import Name
 
@@ -53,7 +54,7 @@ def tree_frame(
         raise StatclfError("All the weights are zero, so there is nothing to grow a tree from.")
     if isinstance(frame.response, np.ndarray):
         _check_scale(frame.response, frame.response_label)
-    return frame
+    return with_lone_levels_coded(frame)
 
 
 def _check_scale(response: np.ndarray, name: str) -> None:
