@@ -1,7 +1,6 @@
 """`tuneRF`, which searches for a random forest's `mtry` by its out-of-bag error, and draws what it found."""
 
 import math
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, Literal, overload
 
@@ -80,13 +79,17 @@ def tuneRF(
     >>> tuneRF(cars[["wt", "hp"]], cars.mpg, ntreeTry=10, trace=False, plot=False)["mtry"].tolist()
     [1.0, 2.0]
     """
-    step = as_number(stepFactor, "stepFactor", 1)
+    step = as_number(stepFactor, "stepFactor")
+    if step <= 0:
+        raise StatclfError(f"stepFactor must be positive, not {step:g}.")
     least_gain = as_number(improve, "improve", 0)
-    report: Callable[[str], object] = print if as_flag(trace, "trace") else str
+    report = print if as_flag(trace, "trace") else _say_nothing
     is_drawn = as_flag(plot, "plot")
     gives_forest = as_flag(doBest, "doBest")
     if "mtry" in arguments:
         raise StatclfError("tuneRF searches for mtry. Give mtryStart for the value that it starts from.")
+    if "ntree" in arguments and not gives_forest:
+        raise StatclfError("ntree is for the forest that doBest=True returns. Give ntreeTry for those of the search.")
 
     of_trials: dict[str, Any] = arguments | {"ntree": ntreeTry}
     first = randomForest(x, y, mtry=mtryStart, **of_trials)
@@ -115,8 +118,15 @@ def tuneRF(
     return marked_as_matrix(pd.DataFrame({"mtry": found.index, "OOBError": found.to_numpy()}, labels, dtype=float))
 
 
+def _say_nothing(line: str) -> None:
+    """Stand in for `print` where there is no trace."""
+
+
 def _next_mtry(mtry: int, step: float, direction: str, variable_count: int) -> int:
-    return math.ceil(mtry / step) if direction == "left" else math.floor(min(mtry * step, variable_count))
+    """The value after `mtry`, kept within range. With a step below 1, as in R, the search to the left goes upwards."""
+    if direction == "left":
+        return math.ceil(min(mtry / step, variable_count))
+    return max(math.floor(min(mtry * step, variable_count)), 1)
 
 
 def _error_of(forest: RandomForest) -> float:

@@ -239,6 +239,36 @@ def test_tunerf_stops_where_the_error_no_longer_falls(d, capsys):
     assert capsys.readouterr().out.startswith(f"mtry = 2  OOB error = {found.OOBError.iloc[1]:.7g} \nSearching left")
 
 
+def test_tunerf_takes_a_step_below_one_and_ignores_no_ntree(d, capsys):
+    x = d[["x", "z", "g"]]
+    found = r.tuneRF(x, d.x, mtryStart=2, ntreeTry=4, stepFactor=0.4, plot=False)
+    assert found.mtry.tolist() == [1, 2, 3]
+    assert "Searching left ...\nmtry = 3 " in capsys.readouterr().out
+    with pytest.raises(StatclfError, match="Give ntreeTry"):
+        r.tuneRF(x, d.x, ntree=4)
+
+
+def test_fractions_are_taken_as_in_r(d):
+    with pytest.warns(StatclfWarning, match="so 1 is tried"):
+        assert randomForest("y ~ x + z", d, ntree=1, mtry=2 / 3).mtry == 1
+    fractional, whole = (predict(whole_trees("y ~ x", d, nodesize=size), d) for size in (9.9, 9))
+    np.testing.assert_allclose(fractional, whole)
+
+
+def test_a_factor_of_one_level_is_never_split_on(d):
+    d = d.assign(adult="yes")
+    for fit in (randomForest("y ~ x + adult", d, ntree=3), randomForest(d[["x", "adult"]], d.y, ntree=3)):
+        assert importance(fit).IncNodePurity["adult"] == 0
+        assert predict(fit, d.head(1)).iloc[0] == predict(fit, d).iloc[0]
+    for grow in (r.tree, r.rpart):
+        assert predict(grow("y ~ x + adult", d), d.head(1)).equals(predict(grow("y ~ x", d), d.head(1)))
+
+
+@pytest.mark.parametrize("dtype", [float, "Int64", object])
+def test_roughfix_gives_numbers_their_median_however_they_are_stored(dtype):
+    assert r.na_roughfix(pd.Series([1, None, 4], dtype=dtype)).tolist() == [1, 2.5, 4]
+
+
 def test_pictures_show_the_figures_of_the_fit(d):
     pyplot = pytest.importorskip("matplotlib.pyplot")
     fit = randomForest("k ~ x + z + g", d, ntree=5, importance=True)

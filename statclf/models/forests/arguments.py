@@ -23,7 +23,7 @@ from statclf.inputs.vectors import Vector, as_number, as_numbers, as_vector, che
 from statclf.models.core.any_frame import frame_of_classes, is_formula_form
 from statclf.models.core.classes import Classes, has_counts, refuse_no_predictors, refuse_offset
 from statclf.models.core.fit import as_cutoff
-from statclf.models.core.predictors import frame_of_columns
+from statclf.models.core.predictors import frame_of_columns, with_lone_levels_coded
 from statclf.models.forests.estimate import ForestEstimate
 from statclf.models.forests.sampling import value_count
 from statclf.models.forests.tallies import ScoredRows
@@ -59,6 +59,7 @@ def forest_frame(
         frame = matrix_frame(x, _numbers_or_classes(y), subset=given.get("subset"), weights=given.get("weights"))
     else:
         frame = frame_of_columns(x, _numbers_or_classes(y), **options)
+    frame = with_lone_levels_coded(frame)
     refuse_offset(frame, "randomForest")
     refuse_no_predictors(frame)
     if has_counts(frame):
@@ -89,10 +90,14 @@ def classes_of(frame: ModelFrame, *, like_r: bool) -> Classes | None:
 
 
 def as_mtry(mtry: float | None, variable_count: int, classes: Classes | None) -> int:
-    """The number of variables to try at each split. As in R, a fraction is rounded, and too many become all."""
+    """The number of variables to try at each split. As in R, it is rounded and brought within range."""
     if mtry is None:
         return max(variable_count // 3, 1) if classes is None else int(np.sqrt(variable_count))
-    count = round(as_number(mtry, "mtry", 1))
+    number = as_number(mtry, "mtry", 0)
+    if number < 1:
+        warn(f"mtry is {number:g}, but it counts variables, so 1 is tried.", about="mtry")
+        return 1
+    count = round(number)
     if count > variable_count:
         warn(f"mtry is {count}, but there are only {variable_count} variables, so all are tried.", about="mtry")
     return min(count, variable_count)

@@ -21,7 +21,7 @@ from statclf.inputs.accepted import (
     Subset,
     VectorLike,
 )
-from statclf.inputs.vectors import as_count
+from statclf.inputs.vectors import as_count, as_number
 from statclf.limits import MAX_CELLS
 from statclf.models.core.any_frame import frame_options
 from statclf.models.core.classes import weights_of
@@ -129,7 +129,7 @@ def randomForest(
         y=np.array(estimate.observed(frame), dtype=float if classes is None else int),
         class_weights=class_weights(classwt, classes),
         mtry=as_mtry(mtry, len(columns.names), classes),
-        nodesize=as_count(usual_nodesize if nodesize is None else nodesize, "nodesize", 1, MAX_CELLS),
+        nodesize=usual_nodesize if nodesize is None else int(as_number(nodesize, "nodesize", 1, MAX_CELLS)),
         maxnodes=None if maxnodes is None else as_count(maxnodes, "maxnodes", 2, MAX_CELLS),
     )
     stratum_of_row = strata_of(frame, strata, sampsize, classes, x if formula is None else data)

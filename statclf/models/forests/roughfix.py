@@ -7,6 +7,7 @@ import pandas as pd
 
 from statclf.errors import StatclfError
 from statclf.inputs.factors import as_factor
+from statclf.inputs.vectors import as_vector, kind_of
 from statclf.rlang.kinds import UNKNOWN, Kind
 from statclf.rlang.records import r_function
 from statclf.rlang.results import Given
@@ -41,7 +42,7 @@ def na_roughfix(object: Filled) -> Filled:
             filled.isetitem(place, _filled(column))
         return filled
     if not isinstance(object, np.ndarray) or object.ndim not in (1, 2):
-        raise StatclfError(f"na_roughfix takes a frame, a matrix or a vector, not this {type(object).__name__}.")
+        raise StatclfError(f"na_roughfix takes a frame, a Series or an array, not this {type(object).__name__}.")
     columns = pd.DataFrame(object).rename(columns=lambda place: f"Column {place + 1}")
     return na_roughfix(columns).to_numpy(copy=True).reshape(object.shape)
 
@@ -53,10 +54,11 @@ def _filled(column: pd.Series) -> pd.Series:
     name = "The vector" if column.name is None else str(column.name)
     if gaps.all():
         raise StatclfError(f"{name} is missing in every row, so there is no value to fill with. Leave it out.")
-    if column.dtype.kind in "iu":
-        column = column.astype(float)  # The median of whole numbers need not be one.
     if column.dtype.kind in "fmM":
         return column.fillna(column.median())
+    vector = as_vector(column, name)
+    if kind_of(vector) == "numeric":  # Whole numbers become floats, since their median need not be whole.
+        return _filled(pd.Series(vector, column.index, name=column.name))
     codes = as_factor(column, name).codes
     commonest = np.bincount(codes[~gaps]).argmax()
     return column.mask(gaps, column.iloc[np.argmax(codes == commonest)])
