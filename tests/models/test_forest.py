@@ -132,6 +132,8 @@ def test_importance_has_the_columns_and_the_scale_of_r(d):
     assert importance(fit, scale=False).equals(fit.importance)
     assert [*importance(fit, 1), *importance(fit, 2), *importance(fit, 1, "lo")] == [*fit.importance][2:] + ["lo"]
     assert importance(fit).iloc[:, 2].idxmin() == "z"
+    with pytest.raises(StatclfError, match="needs type=1"):
+        importance(fit, class_="lo")
 
 
 def test_shuffling_the_only_cause_doubles_its_variance(d):

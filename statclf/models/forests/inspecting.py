@@ -56,13 +56,13 @@ def importance(x: RandomForest, type: float | None = None, class_: Scalar = None
         table.iloc[:, :-1] = table.to_numpy()[:, :-1] / np.where(errors > 0, errors, 1)
     if class_ is not None:
         classes = forest._estimate.classes
-        if classes is None or type == 2:
-            raise StatclfError("class_ chooses among the measures of type=1 in a forest of classes. Leave it out.")
+        if classes is None or type != 1:
+            raise StatclfError("class_ needs type=1, and a forest of classes. Otherwise leave it out.")
         place = classes.groups.index(one_of(as_character(class_), "class_", classes.groups))
-    if type is None:
+    elif type is None:
         return table
-    if class_ is None:
-        place = type - 3
+    else:
+        place = -2 if type == 1 else -1  # The columns of the classes come first.
     return marked_as_matrix(table.iloc[:, [place]])
 
 
