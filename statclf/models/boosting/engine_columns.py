@@ -1,7 +1,7 @@
-"""The predictors as the matrix that scikit-learn's boosting takes, and its splits as splits of the predictors again.
+"""The predictors as the matrix that scikit-learn's trees take, and their splits as splits of the predictors again.
 
-That *engine* takes only complete numbers in single precision, so each predictor is given to it as ranks. A tree needs
-only the order of a predictor's values, and ranks keep values apart that single precision would merge.
+That *engine*, with its checks turned off, takes only complete numbers in single precision. So each predictor is given
+to it as ranks. A tree needs only their order, and ranks keep values apart that single precision would merge.
 
 - A number or an ordered factor has the rank of its value among the training rows, from 1.
 - If it has *gaps*, which are missing values, it has two columns. The gaps rank below every value in one and above in
@@ -76,15 +76,15 @@ class EngineColumns:
         """
         lefts = nodes.children_left.tolist()
         rights = nodes.children_right.tolist()
+        columns = nodes.feature.tolist()
+        cuts = nodes.threshold.tolist()
         weights = nodes.weighted_n_node_samples.tolist()
         squares = (nodes.impurity * nodes.weighted_n_node_samples).tolist()
         rows_of_node = {0: np.arange(len(x))}
         splits = []
-        for node, (left, right) in enumerate(zip(lefts, rights, strict=True)):
+        for node, (left, right, column, cut) in enumerate(zip(lefts, rights, columns, cuts, strict=True)):
             if left < 0:
                 continue
-            column = int(nodes.feature[node])
-            cut = nodes.threshold[node]
             rows = rows_of_node[node]
             ranks = x[:, column].take(rows)
             goes_left = ranks <= cut

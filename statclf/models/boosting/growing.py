@@ -1,11 +1,10 @@
-"""Stochastic gradient boosting (Friedman 2002), each step of which is taken by scikit-learn's boosting.
+"""Stochastic gradient boosting (Friedman 2002) of scikit-learn's regression trees.
 
-In each iteration that *engine* is given a *bag*, which is a random share of the training rows, with their present
-scores. It grows one tree on the gradient of the loss and finds the best step in each leaf. It is called once for each
-tree because it cannot split a factor by sets of levels, so their ranking must change from tree to tree (see
-engine_columns.py), and because it does not tell which rows were outside the bag.
+In each iteration that *engine* finds the splits of one tree from a *bag*, which is a random share of the training rows.
+scikit-learn's own boosting would not do: it cannot rank a factor's levels afresh for each tree (see engine_columns.py),
+and it does not tell which rows were outside the bag.
 
-losses.py defines *scores* and the shape of `y`, and trees.py the `columns`.
+losses.py defines *scores*, *descent*, *steps* and the shape of `y`, and trees.py the `columns`.
 """
 
 from collections.abc import Callable, Sequence
@@ -15,7 +14,7 @@ import numpy as np
 
 from statclf.models.boosting.engine_columns import EngineColumns
 from statclf.models.boosting.losses import Loss
-from statclf.models.boosting.trees import Tree
+from statclf.models.boosting.trees import Split, Tree, nodes_reached
 from statclf.models.engines.engine import engine_errors, sklearn_module
 
 
@@ -54,13 +53,12 @@ class Boosted(NamedTuple):
 
     def scores(self, columns: Sequence[np.ndarray], counts: Sequence[int]) -> np.ndarray:
         """The scores of some rows after each of several numbers of iterations, which are in the first axis."""
-        length = len(columns[0])
-        scores = np.full((len(self.trees[0]), length), self.start)
+        scores = np.full((len(self.trees[0]), len(columns[0])), self.start)
         results = np.empty((len(counts), *scores.shape))
         done = 0
         for place in np.argsort(counts):
             for trees in self.trees[done : counts[place]]:
-                scores += [tree.scores(columns, length) for tree in trees]
+                scores += [tree.scores(columns) for tree in trees]
             results[place] = scores
             done = counts[place]
         return results
@@ -87,7 +85,7 @@ def boost(
     bag_size = int(settings.bag_fraction * size)
     # The engine draws the order in which it tries the predictors, and takes only this older kind of generator.
     random = np.random.RandomState(seed)
-    grower = _Grower(EngineColumns([column[:size] for column in columns], rows.level_counts), loss, settings, random)
+    engine = _Engine(EngineColumns([column[:size] for column in columns], rows.level_counts), settings, random)
 
     start = loss.start(y[:, :size], weights[:size])
     scores = np.full(y.shape, start)
@@ -97,10 +95,17 @@ def boost(
     for iteration in range(settings.n_trees):
         bag, out_of_bag = np.split(random.permutation(size), [bag_size])
         bag.sort()  # Rows in order are quicker to fetch.
-        means = loss.means(scores[:, bag])
-        trees = [grower.tree(bag, own_y[bag], own, weights[bag]) for own_y, own in zip(y, means, strict=True)]
+        bag_y = y.take(bag, axis=1)
+        bag_scores = scores.take(bag, axis=1)
+        bag_weights = weights[bag]
+        trees = []
+        for score, descent, residuals in zip(scores, loss.descent(bag_y, bag_scores), bag_y - bag_scores, strict=True):
+            splits = engine.splits(bag, descent, bag_weights)
+            nodes = nodes_reached(splits, columns)
+            steps = settings.shrinkage * loss.steps(nodes[bag], residuals, descent, bag_weights)
+            trees.append(Tree.of(splits, steps.clip(-loss.longest_step, loss.longest_step)))
+            score += trees[-1].values[nodes]
         all_trees.append(trees)
-        scores += [tree.scores(columns, len(used)) for tree in trees]
 
         error_before = _mean(errors, weights, out_of_bag)
         errors = loss.errors(y, scores)
@@ -120,33 +125,29 @@ def _mean(values: np.ndarray, weights: np.ndarray, rows: np.ndarray | slice) -> 
     return float(values[rows] @ weights[rows] / total) if total else np.nan
 
 
-class _Grower:
-    """Grows one tree at a time by the engine."""
+class _Engine:
+    """scikit-learn's regression tree, which is fitted again to each bag."""
 
-    def __init__(self, columns: EngineColumns, loss: Loss, settings: Settings, random: np.random.RandomState) -> None:
-        self._ensemble = sklearn_module("ensemble", "gbm")
+    def __init__(self, columns: EngineColumns, settings: Settings, random: np.random.RandomState) -> None:
         self._columns = columns
-        self._loss = loss
-        self._shrinkage = settings.shrinkage
-        self._options = {
-            "n_estimators": 1,
-            "max_leaf_nodes": settings.interaction_depth + 1,  # R's depth is the number of splits.
-            "max_depth": settings.interaction_depth,  # This spares the search for a split that could not be made.
-            "min_samples_leaf": settings.n_minobsinnode,
-            "random_state": random,
-        }
+        self._regressor = sklearn_module("tree", "gbm").DecisionTreeRegressor(
+            max_leaf_nodes=settings.interaction_depth + 1,  # R's depth is the number of splits.
+            max_depth=settings.interaction_depth,  # This spares the search for a split that could not be made.
+            min_samples_leaf=settings.n_minobsinnode,
+            random_state=random,
+        )
 
-    def tree(self, bag: np.ndarray, y: np.ndarray, means: np.ndarray, weights: np.ndarray) -> Tree:
-        """The next tree for one score, from the response, the present means and the weights of the bag's rows."""
+    def splits(self, bag: np.ndarray, descent: np.ndarray, weights: np.ndarray) -> list[Split]:
+        """The splits of the tree that best fits the `descent` of the bag's rows, which have these `weights`."""
         import sklearn
 
-        loss = self._loss
-        level_ranks = self._columns.level_ranks(bag, loss.descent(y, means), weights)
+        level_ranks = self._columns.level_ranks(bag, descent, weights)
         x = self._columns.matrix(bag, level_ranks)
-        # The data and the arguments have been checked once, and checking them for each tree would be slow.
+        # The engine splits no node whose variance is below a fixed size, so it gets numbers of a size near 1.
+        unit = float(np.abs(descent).max()) or 1.0
+        # On a few hundred rows, the engine's checks of its input and of any weights take longer than the tree.
+        unequal_weights = None if (weights == 1).all() else weights
         unchecked = sklearn.config_context(assume_finite=True, skip_parameter_validation=True)
         with unchecked, engine_errors("gbm could not grow a tree"):
-            engine, unit = loss.stepped(self._ensemble, x, y, means, weights, **self._options)
-        nodes = engine.estimators_[0, 0].tree_
-        steps = (self._shrinkage * unit * nodes.value[:, 0, 0]).clip(-loss.longest_step, loss.longest_step)
-        return Tree.of(self._columns.splits(nodes, x, bag, level_ranks, loss.gradient_unit(unit)), steps)
+            self._regressor.fit(x, descent / unit, unequal_weights, check_input=False)
+        return self._columns.splits(self._regressor.tree_, x, bag, level_ranks, unit)

@@ -4,10 +4,11 @@ A model gives each row a *score*, which is a number on the scale of the link, su
 has a score for each class. So the scores here are always a matrix, with a row for each score and a column for each row
 of the data. The response `y` has the same shape, and for classes it holds 0s and 1s.
 
-Each loss also knows how to make the *engine*, scikit-learn's boosting, take one step from given scores.
+A tree is fitted to the *descent*, which is the negative gradient of the loss. Each of its leaves then takes the *step*,
+a change in the score, that lowers the loss of its own rows most (Friedman 2001, sections 4.2 to 4.6).
 """
 
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 import scipy
@@ -21,7 +22,6 @@ class Loss:
 
     name: ClassVar[str]  # as `distribution` spells it
     title: ClassVar[str]  # for the axis of a plot
-    engine_name: ClassVar[str]  # as the engine's `loss` spells it
     # R's `oobag.improve` is this multiple of the fall in the error.
     improvement_scale: ClassVar[float] = 1.0
     # The most that one tree may add to a score, or take from it.
@@ -39,38 +39,29 @@ class Loss:
         """The scores on the scale of the response."""
         return scores
 
-    def descent(self, y: np.ndarray, means: np.ndarray) -> np.ndarray:
-        """The negative gradient of the loss, to which the next tree is fitted, up to a constant factor."""
-        return y - means
+    def descent(self, y: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        """The negative gradient of the loss, up to a constant factor."""
+        return y - self.means(scores)
 
-    def stepped(
-        self, ensemble: Any, x: np.ndarray, y: np.ndarray, means: np.ndarray, weights: np.ndarray, **options: object
-    ) -> tuple[Any, float]:
-        """The engine after one step for one score, and the unit in which its tree measures that score.
+    def steps(self, leaves: np.ndarray, residuals: np.ndarray, descent: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """The step of each leaf, by its number, from each row's leaf, `y` less its score, descent and weight.
 
-        `ensemble` is scikit-learn's module of that name, and `options` are for the engine.
+        The numbers of nodes that are no leaves get 0.
         """
-        # The engine splits no node whose variance is below a fixed size, so it gets residuals of a size near 1.
-        residuals = y - means
-        unit = float(np.abs(residuals).max()) or 1.0
-        engine = ensemble.GradientBoostingRegressor(loss=self.engine_name, init="zero", **options)
-        return engine.fit(x, residuals / unit, _unless_all_one(weights)), unit
-
-    def gradient_unit(self, unit: float) -> float:
-        """The unit of the engine's gradient, where that of its scores is `unit`."""
-        return 1.0
+        raise NotImplementedError
 
 
-def _unless_all_one(weights: np.ndarray) -> np.ndarray | None:
-    """The engine takes a while to check any weights that it is given, which tells on small data."""
-    return None if (weights == 1).all() else weights
+def _newton_steps(leaves: np.ndarray, descent: np.ndarray, curvature: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """One step of Newton's method in each leaf. The `curvature` is the second derivative of each row's loss."""
+    sums = np.bincount(leaves, weights * descent)
+    totals = np.bincount(leaves, weights * curvature)
+    return np.divide(sums, totals, out=np.zeros(len(sums)), where=totals > 0)
 
 
 @frozen_dataclass
 class Gaussian(Loss):
     name = "gaussian"
     title = "Squared error loss"
-    engine_name = "squared_error"
 
     def start(self, y: np.ndarray, weights: np.ndarray) -> float:
         return float(np.average(y[0], weights=weights))
@@ -78,47 +69,56 @@ class Gaussian(Loss):
     def errors(self, y: np.ndarray, scores: np.ndarray) -> np.ndarray:
         return (y[0] - scores[0]) ** 2
 
-    def gradient_unit(self, unit: float) -> float:
-        return unit
+    def steps(self, leaves: np.ndarray, residuals: np.ndarray, descent: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        return _newton_steps(leaves, descent, np.ones(len(leaves)), weights)
 
 
 @frozen_dataclass
-class Laplace(Loss):
-    name = "laplace"
-    title = "Absolute loss"
-    engine_name = "absolute_error"
+class QuantileLoss(Loss):
+    """A loss that is least at a quantile. It has no curvature, so a leaf steps to that quantile of its residuals."""
+
+    def quantile(self, values: np.ndarray, weights: np.ndarray) -> float:
+        raise NotImplementedError
 
     def start(self, y: np.ndarray, weights: np.ndarray) -> float:
-        return (_upper_quantile(y[0], weights, 0.5) - _upper_quantile(-y[0], weights, 0.5)) / 2
-
-    def errors(self, y: np.ndarray, scores: np.ndarray) -> np.ndarray:
-        return np.abs(y[0] - scores[0])
-
-    def descent(self, y: np.ndarray, means: np.ndarray) -> np.ndarray:
-        return np.where(y >= means, 1.0, -1.0)
-
-
-@frozen_dataclass
-class Quantile(Loss):
-    alpha: float
-
-    name = "quantile"
-    title = "Quantile loss"
-    engine_name = "quantile"
-
-    def start(self, y: np.ndarray, weights: np.ndarray) -> float:
-        return _upper_quantile(y[0], weights, self.alpha)
+        return self.quantile(y[0], weights)
 
     def errors(self, y: np.ndarray, scores: np.ndarray) -> np.ndarray:
         return (y[0] - scores[0]) * self.descent(y[0], scores[0])
 
-    def descent(self, y: np.ndarray, means: np.ndarray) -> np.ndarray:
-        return np.where(y >= means, self.alpha, self.alpha - 1)
+    def steps(self, leaves: np.ndarray, residuals: np.ndarray, descent: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        sizes = np.bincount(leaves)
+        steps = np.zeros(len(sizes))
+        for leaf in np.flatnonzero(sizes):
+            rows = np.flatnonzero(leaves == leaf)
+            steps[leaf] = self.quantile(residuals[rows], weights[rows])
+        return steps
 
-    def stepped(
-        self, ensemble: Any, x: np.ndarray, y: np.ndarray, means: np.ndarray, weights: np.ndarray, **options: object
-    ) -> tuple[Any, float]:
-        return super().stepped(ensemble, x, y, means, weights, alpha=self.alpha, **options)
+
+@frozen_dataclass
+class Laplace(QuantileLoss):
+    name = "laplace"
+    title = "Absolute loss"
+
+    def quantile(self, values: np.ndarray, weights: np.ndarray) -> float:
+        return (_upper_quantile(values, weights, 0.5) - _upper_quantile(-values, weights, 0.5)) / 2
+
+    def descent(self, y: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        return np.where(y > scores, 1.0, -1.0)
+
+
+@frozen_dataclass
+class Quantile(QuantileLoss):
+    alpha: float
+
+    name = "quantile"
+    title = "Quantile loss"
+
+    def quantile(self, values: np.ndarray, weights: np.ndarray) -> float:
+        return _upper_quantile(values, weights, self.alpha)
+
+    def descent(self, y: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        return np.where(y > scores, self.alpha, self.alpha - 1)
 
 
 def _upper_quantile(values: np.ndarray, weights: np.ndarray, share: float) -> float:
@@ -132,39 +132,14 @@ def _upper_quantile(values: np.ndarray, weights: np.ndarray, share: float) -> fl
 class ClassLoss(Loss):
     """A loss of classes. The mean of each score is the probability of one class."""
 
-    engine_name = "log_loss"
     # A leaf takes one step of Newton's method, which divides by p(1 − p). For a rare class the step can overshoot, and
     # the next ones then overshoot further, until the scores are infinite. This bound, a factor of 20 in the odds, stops
     # that, and is far above the steps of an ordinary fit.
     longest_step = 3.0
 
-    def stepped(
-        self, ensemble: Any, x: np.ndarray, y: np.ndarray, means: np.ndarray, weights: np.ndarray, **options: object
-    ) -> tuple[Any, float]:
-        if y.min() == y.max():
-            # The engine refuses rows of one class, so it gets one of the other too, whose weight is too small to count.
-            x = np.vstack([x, x[:1]])
-            y = np.append(y, 1 - y[0])
-            means = np.append(means, means[0])
-            weights = np.append(weights, 1e-100)
-        engine = ensemble.GradientBoostingClassifier(loss=self.engine_name, init=_GivenProbabilities(means), **options)
-        return engine.fit(x, y.astype(int), _unless_all_one(weights)), 1.0
-
-
-class _GivenProbabilities:
-    """An `init` for the engine, which makes it start from the probabilities that the earlier trees give its rows."""
-
-    def __init__(self, probabilities: np.ndarray) -> None:
-        self.probabilities = probabilities
-
-    def fit(self, x: np.ndarray, y: np.ndarray, sample_weight: np.ndarray | None = None) -> "_GivenProbabilities":
-        return self
-
-    def predict(self, x: np.ndarray) -> np.ndarray:
-        return self.probabilities > 0.5
-
-    def predict_proba(self, x: np.ndarray) -> np.ndarray:
-        return np.column_stack([1 - self.probabilities, self.probabilities])
+    def steps(self, leaves: np.ndarray, residuals: np.ndarray, descent: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        misses = np.abs(descent)  # It is p or 1 − p.
+        return _newton_steps(leaves, descent, misses * (1 - misses), weights)
 
 
 @frozen_dataclass
@@ -189,7 +164,6 @@ class AdaBoost(ClassLoss):
 
     name = "adaboost"
     title = "AdaBoost exponential bound"
-    engine_name = "exponential"
 
     def start(self, y: np.ndarray, weights: np.ndarray) -> float:
         return _log_odds(y, weights) / 2
@@ -201,9 +175,11 @@ class AdaBoost(ClassLoss):
     def means(self, scores: np.ndarray) -> np.ndarray:
         return scipy.special.expit(2 * scores)
 
-    def descent(self, y: np.ndarray, means: np.ndarray) -> np.ndarray:
-        of_own_class = np.maximum(np.where(y == 1, means, 1 - means), np.finfo(float).eps)
-        return (2 * y - 1) * np.sqrt(1 / of_own_class - 1)
+    def descent(self, y: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        return (2 * y - 1) * self.errors(y, scores)
+
+    def steps(self, leaves: np.ndarray, residuals: np.ndarray, descent: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        return _newton_steps(leaves, descent, np.abs(descent), weights)
 
 
 def _log_odds(y: np.ndarray, weights: np.ndarray) -> float:
@@ -212,10 +188,7 @@ def _log_odds(y: np.ndarray, weights: np.ndarray) -> float:
 
 @frozen_dataclass
 class Multinomial(ClassLoss):
-    """Each class has a tree of its own in each iteration, which takes the Bernoulli step for that class's probability.
-
-    The engine's own multinomial step is shorter than R's, and needs every class in every bag.
-    """
+    """Each class has a tree of its own in each iteration, which takes the Bernoulli step for its probability."""
 
     name = "multinomial"
     title = "Multinomial deviance"

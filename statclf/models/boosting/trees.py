@@ -35,6 +35,20 @@ class Split(NamedTuple):
         return goes_left, goes_right
 
 
+def nodes_reached(splits: list[Split], columns: Sequence[np.ndarray]) -> np.ndarray:
+    """The node at which each row ends. Among the `splits`, every parent is before its children."""
+    nodes = np.zeros(len(columns[0]), dtype=np.intp)
+    rows_of_node = {0: np.arange(len(nodes))}
+    for split in splits:
+        rows = rows_of_node.pop(split.node)
+        goes_left, goes_right = split.sides(columns[split.predictor][rows])
+        rows_of_node[split.left] = rows.compress(goes_left)
+        rows_of_node[split.right] = rows.compress(goes_right)
+        nodes[rows_of_node[split.left]] = split.left
+        nodes[rows_of_node[split.right]] = split.right
+    return nodes
+
+
 class Tree(NamedTuple):
     """The splits, with every parent before its children, and what each node adds to the score of a row that ends there.
 
@@ -52,14 +66,9 @@ class Tree(NamedTuple):
             values[split.node] = split.left_share * values[split.left] + (1 - split.left_share) * values[split.right]
         return cls(splits, values)
 
-    def scores(self, columns: Sequence[np.ndarray], length: int) -> np.ndarray:
-        """What the tree adds to the score of each of `length` rows."""
-        nodes = np.zeros(length, dtype=np.intp)
-        for split in self.splits:
-            is_here = nodes == split.node
-            goes_left, goes_right = split.sides(columns[split.predictor])
-            nodes += is_here * ((split.left - split.node) * goes_left + (split.right - split.node) * goes_right)
-        return self.values[nodes]
+    def scores(self, columns: Sequence[np.ndarray]) -> np.ndarray:
+        """What the tree adds to the score of each row."""
+        return self.values[nodes_reached(self.splits, columns)]
 
     def partial_scores(self, known: dict[int, np.ndarray]) -> np.ndarray | float:
         """The mean that the tree adds where only some predictors are `known`, by their places, and have no gaps.
