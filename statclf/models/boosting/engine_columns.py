@@ -48,16 +48,19 @@ class EngineColumns:
         self._predictor_of_column = [*range(len(columns)), *self._gaps]
 
     def level_ranks(self, bag: np.ndarray, gradient: np.ndarray, weights: np.ndarray) -> dict[int, np.ndarray]:
-        """For each unordered factor the ranks of its levels, by the `gradient` and `weights` of the bag's rows."""
+        """For each unordered factor the ranks of its levels, by the `gradient` and `weights` of the bag's rows.
+
+        A level that the bag lacks has NaN.
+        """
         ranks = {}
         for place, count in self._level_counts.items():
             codes = self._codes[place][bag]
             totals = np.bincount(codes, weights, count + 1)
             sums = np.bincount(codes, weights * gradient, count + 1)
-            # Nothing is known of a level that the bag lacks, so it is taken to be an average one.
-            means = np.full(count + 1, sums.sum() / totals.sum())
-            np.divide(sums, totals, out=means, where=totals > 0)
-            ranks[place] = np.argsort(np.argsort(means, kind="stable"))
+            present = np.flatnonzero(totals)
+            order = np.argsort(sums[present] / totals[present], kind="stable")
+            ranks[place] = np.full(count + 1, np.nan)
+            ranks[place][present[order]] = np.arange(len(present))
         return ranks
 
     def matrix(self, bag: np.ndarray, level_ranks: dict[int, np.ndarray]) -> np.ndarray:
@@ -93,7 +96,7 @@ class EngineColumns:
 
             place = self._predictor_of_column[column]
             if place in level_ranks:
-                rule: float | np.ndarray = level_ranks[place] <= cut
+                rule: float | np.ndarray = np.array([level_ranks[place] <= cut, level_ranks[place] > cut])
             else:
                 # The cut is halfway between the last rank on its left and the first on its right.
                 last_rank = int(ranks[goes_left].max())

@@ -17,7 +17,8 @@ class Split(NamedTuple):
     left: int
     right: int
     predictor: int  # its place among the columns
-    # A number goes left if it is at most this. For a factor it is a mask of the levels that do, and a last for gaps.
+    # A number goes left if it is at most this. A factor has two masks, of the levels that go left and right, whose last
+    # entries are for gaps. Nothing is known of a level that the tree was grown without, so its rows stay at the node.
     rule: float | np.ndarray
     # Where a number's gap goes: "left" or "right". If the tree was grown without such gaps, the row can only "stay".
     gap_goes: str
@@ -27,8 +28,7 @@ class Split(NamedTuple):
     def sides(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Masks of the values that go left, and of those that go right."""
         if isinstance(self.rule, np.ndarray):
-            goes_left = self.rule[values]
-            return goes_left, ~goes_left
+            return self.rule[0][values], self.rule[1][values]
         # Every comparison with NaN is false.
         goes_left = ~(values > self.rule) if self.gap_goes == "left" else values <= self.rule
         goes_right = values > self.rule if self.gap_goes == "stay" else ~goes_left
@@ -81,7 +81,9 @@ class Tree(NamedTuple):
             left = values[split.left]
             right = values[split.right]
             if split.predictor in known:
-                values[split.node] = np.where(split.sides(known[split.predictor])[0], left, right)
+                goes_left, goes_right = split.sides(known[split.predictor])
+                stays = values[split.node]
+                values[split.node] = np.where(goes_left, left, np.where(goes_right, right, stays))
             else:
                 values[split.node] = split.left_share * left + (1 - split.left_share) * right
         return values[0]
