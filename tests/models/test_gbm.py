@@ -79,9 +79,24 @@ def test_gaps_join_the_side_that_they_are_like(d, gap_value):
     np.testing.assert_allclose(boosted(d.assign(x=x, y=y), n_trees=1, shrinkage=1).fit, y, atol=1e-12)
 
 
-def test_a_level_that_no_training_row_has_is_predicted(d):
+def test_a_level_that_no_training_row_has_takes_neither_side(d):
     d["g"] = pd.Categorical(d.g)
-    assert s.predict(boosted(d[d.g != "a"]), d, 5).notna().all()
+    training = d[d.g != "a"]
+    fit = boosted(training, "y ~ g", bag_fraction=1)
+    np.testing.assert_allclose(s.predict(fit, d[d.g == "a"], 5), training.y.mean())
+    assert s.plot(fit, "g", return_grid=True).y[1] == pytest.approx(training.y.mean())
+
+
+def test_held_out_rows_have_no_say_in_the_trees_or_the_folds(d):
+    changed = d.copy()
+    changed.loc[90:, ["x", "g", "y"]] = [np.nan, "a", 99.0]
+    fit, other = (boosted(each, train_fraction=0.75, cv_folds=2) for each in (d, changed))
+    assert s.predict(fit, d, 5).equals(s.predict(other, d, 5))
+    assert fit.cv_error.tolist() == other.cv_error.tolist()
+
+
+def test_a_grid_of_shrinkages_may_start_at_zero(d):
+    np.testing.assert_allclose(boosted(d, shrinkage=0).fit, d.y.mean())
 
 
 @pytest.mark.parametrize(("x_scale", "x_shift", "y_scale"), [(1, 1.7e9, 1), (1e-12, 0, 1e-12), (1e60, 0, 1e12)])
@@ -195,6 +210,11 @@ def test_training_rows_of_one_class_are_refused(d):
         boosted(d.sort_values("high"), "high ~ x", "bernoulli", train_fraction=0.3)
 
 
+def test_a_class_that_is_wholly_held_out_is_named(d):
+    with pytest.warns(s.StatclfWarning, match='class "f", so'):
+        boosted(d.sort_values("g"), "g ~ x", "multinomial", n_trees=1, train_fraction=(d.g != "f").mean())
+
+
 def test_a_constant_predictor_is_named(d):
     with pytest.warns(s.StatclfWarning, match="g has no variation"):
         assert r.relative_influence(boosted(d.assign(g="a")), 5).g == 0
@@ -214,7 +234,7 @@ def test_a_constant_predictor_is_named(d):
         ({"n_minobsinnode": 30}, "Lower n_minobsinnode"),
         ({"n_minobsinnode": 20, "cv_folds": 2}, "fold 1 of cv_folds are too few"),
         ({"var_monotone": [0, 1, 0]}, "only zeros"),
-        ({"shrinkage": 0}, "above 0"),
+        ({"bag_fraction": 0}, "above 0"),
         ({"n_trees": 1e9}, "at most"),
         ({"groups": "g"}, "no use without"),
         ({"cv_folds": 2, "class_stratify_cv": True}, "needs classes"),

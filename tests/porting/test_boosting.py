@@ -13,6 +13,10 @@ def test_the_fit_and_what_comes_of_it_are_said_to_differ():
     assert "# Differs from R" in printing
 
 
+def test_printed_predictions_are_said_to_have_names():
+    assert "no names" in port(FIT + "p <- predict(fit, mtcars, 3)\np")
+
+
 @pytest.mark.parametrize(
     ("statement", "written", "draws"),
     [

@@ -8,11 +8,12 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
 from functools import partial
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
-from statclf.errors import StatclfError, warn
+from statclf.errors import StatclfError, quoted, warn
 from statclf.formulas.contrasts import dummies
 from statclf.formulas.frame import ModelFrame
 from statclf.inputs.vectors import as_count, as_number
@@ -22,7 +23,7 @@ from statclf.models.boosting.gbm_fit import Fold, Gbm
 from statclf.models.boosting.growing import Rows, Settings, boost
 from statclf.models.boosting.losses import AdaBoost, Bernoulli, ClassLoss, Loss, Multinomial
 from statclf.models.boosting.response import Distribution, class_response, numeric_response, read_loss
-from statclf.models.core.classes import refuse_no_predictors, weights_of
+from statclf.models.core.classes import Classes, refuse_no_predictors, weights_of
 from statclf.models.engines.engine import drawn_seed
 from statclf.numerics.folds import grouped_folds, random_folds
 from statclf.progress import print_trace, progress
@@ -46,7 +47,7 @@ def read_settings(n_trees: float, depth: float, minobs: float, shrinkage: float,
         as_count(n_trees, "n_trees", 1, MAX_CELLS // _CELLS_OF_TREE),
         as_count(depth, "interaction_depth", 1, 49),  # R has the same limit.
         as_count(minobs, "n_minobsinnode"),
-        as_share(shrinkage, "shrinkage"),
+        as_number(shrinkage, "shrinkage", 0, 1),
         as_share(bag_fraction, "bag_fraction"),
     )
 
@@ -80,6 +81,8 @@ def fit_boosted(
     _check_training(rows, training, loss, settings, "The training rows")
     if not within_fold.get():
         _warn_of_constants(rows, variables)
+        if classes is not None and isinstance(loss, Multinomial):
+            _warn_of_unlearnt_classes(y, classes, training, held_out)
 
     # The seed of the fit itself is drawn first, so that asking for cross-validation leaves its trees as they were.
     seed = drawn_seed()
@@ -141,6 +144,15 @@ def _warn_of_constants(rows: Rows, variables: list[Variable]) -> None:
     for variable, column in zip(variables, rows.columns, strict=True):
         if np.ptp(column) == 0 or np.isnan(column).all():
             warn(f"The predictor {variable.name} has no variation, so no tree can split on it.")
+
+
+def _warn_of_unlearnt_classes(y: np.ndarray, classes: Classes, training: np.ndarray, held_out: np.ndarray) -> None:
+    is_unlearnt = y[:, held_out].any(axis=1) & ~y[:, training].any(axis=1)
+    if is_unlearnt.any():
+        warn(
+            f"No training row is of the class {quoted(compress(classes.groups, is_unlearnt))}, so the fit will never "
+            "predict it. train_fraction takes the first rows, so shuffle data that is sorted by class."
+        )
 
 
 def _cross_validate(

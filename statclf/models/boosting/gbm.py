@@ -24,9 +24,7 @@ from statclf.models.core.predictors import frame_of_columns
 from statclf.models.core.replay import keeps_call
 from statclf.models.trees.variables import tree_frame
 from statclf.progress import print_trace
-from statclf.rlang.kinds import (
-    NAMED_NUMBERS,
-)
+from statclf.rlang.kinds import NAMED_NUMBERS
 from statclf.rlang.records import Trait, r_function
 from statclf.rlang.state import within_fold
 

@@ -43,7 +43,7 @@ def _kind_of_predictions(given: Given) -> Kind:
     if "n_trees" in given and given["n_trees"].shape != "scalar":
         return UNKNOWN
     if _has_one_score(given.first):
-        return Kind("vector", "number", storage="float")
+        return Kind("vector", "number", storage="float", printout_differs="R's predictions have no names.")
     return ARRAY_OF_ONE_COUNT if "classes" in given.first.entries else UNKNOWN
 
 

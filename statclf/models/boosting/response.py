@@ -19,7 +19,7 @@ Distribution: TypeAlias = str | Mapping[str, str | float]
 _LOSSES: dict[str, type[Loss]] = {
     loss.name: loss for loss in (Gaussian, Bernoulli, Multinomial, AdaBoost, Laplace, Quantile)
 }
-# scikit-learn's boosting has no loss for these of R's distributions.
+# R's gbm has these distributions too.
 _LACKING = ("poisson", "tdist", "huberized", "coxph", "pairwise")
 
 
