@@ -8,7 +8,6 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
 from functools import partial
-from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -148,9 +147,10 @@ def _warn_of_constants(rows: Rows, variables: list[Variable]) -> None:
 
 def _warn_of_unlearnt_classes(y: np.ndarray, classes: Classes, training: np.ndarray, held_out: np.ndarray) -> None:
     is_unlearnt = y[:, held_out].any(axis=1) & ~y[:, training].any(axis=1)
-    if is_unlearnt.any():
+    names = [classes.groups[place] for place in np.flatnonzero(is_unlearnt)]
+    if names:
         warn(
-            f"No training row is of the class {quoted(compress(classes.groups, is_unlearnt))}, so the fit will never "
+            f"No training row is of the class {quoted(names)}, so the fit will never "
             "predict it. train_fraction takes the first rows, so shuffle data that is sorted by class."
         )
 
