@@ -6,14 +6,13 @@ divides only the training rows. A row of weight zero is neither. A *bag* is the 
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from statclf.errors import StatclfError, quoted, warn
-from statclf.formulas.contrasts import dummies
 from statclf.formulas.frame import ModelFrame
 from statclf.inputs.vectors import as_count, as_number
 from statclf.limits import MAX_CELLS
@@ -23,6 +22,7 @@ from statclf.models.boosting.growing import Rows, Settings, boost
 from statclf.models.boosting.losses import AdaBoost, Bernoulli, ClassLoss, Loss, Multinomial
 from statclf.models.boosting.response import Distribution, class_response, numeric_response, read_loss
 from statclf.models.core.classes import Classes, refuse_no_predictors, weights_of
+from statclf.models.core.predictors import with_lone_levels_coded
 from statclf.models.engines.engine import drawn_seed
 from statclf.numerics.folds import grouped_folds, random_folds
 from statclf.progress import print_trace, progress
@@ -68,7 +68,7 @@ def fit_boosted(
     verbose: bool,
 ) -> Gbm:
     """Boost on the first `training_count` rows of the frame."""
-    frame = _with_lone_levels_coded(frame)
+    frame = with_lone_levels_coded(frame)
     refuse_no_predictors(frame)
     loss = read_loss(distribution, frame)
     y, classes = class_response(frame, loss) if isinstance(loss, ClassLoss) else (numeric_response(frame, loss), None)
@@ -111,16 +111,6 @@ def fit_boosted(
         response_name=frame.response_label,
         _folds=folds,
     )
-
-
-def _with_lone_levels_coded(frame: ModelFrame) -> ModelFrame:
-    """A design refuses a factor of one level, which has no contrasts. R's gbm takes one, so it is given a dummy."""
-    codings = {
-        label: replace(coding, contrast=dummies(list(coding.names)))
-        for label, coding in frame.design.codings.items()
-        if coding.is_factor and coding.contrast is None
-    }
-    return replace(frame, design=replace(frame.design, codings=frame.design.codings | codings))
 
 
 def _check_training(rows: Rows, training: np.ndarray, loss: Loss, settings: Settings, subject: str) -> None:
