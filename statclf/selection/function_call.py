@@ -167,7 +167,7 @@ def _refuse_validation_set(arguments: Mapping[str, object]) -> None:
     if "validation_x" in arguments or "validation_y" in arguments:
         raise UnsupportedError(
             "tune() takes no validation_x or validation_y. Put all the rows in one frame, and give their positions as "
-            "folds=[(train, validation)]."
+            "folds=[(train, validation)]. The chosen model is then fitted to both, so test it on other rows."
         )
 
 

@@ -68,6 +68,10 @@ RECIPES = {
     "train": lambda: train(
         "box ~ wt + hp", GAPPY, "lda", ["center", "scale", "medianImpute"], na_action="pass", trControl=FOUR_FOLDS
     ),
+    "train_rpart": lambda: train(
+        GAPPY[["hp", "gears"]], GAPPY.box, "rpart", na_action="pass", trControl=FOUR_FOLDS, minsplit=8
+    ),
+    "train_svm": lambda: train("gears ~ wt + box", CARS, "svmRadial", "range", trControl=FOUR_FOLDS, tuneLength=1),
 }
 
 
@@ -85,7 +89,7 @@ def predictions(name, model):
         return np.asarray(s.predict(model, GAPPY))
     if name == "glm_cutoff":
         return np.asarray(s.predict(model, CARS, type="class") == "manual", dtype=float)
-    if name == "train":
+    if name in ("train", "train_rpart"):
         return np.asarray(s.predict(model, GAPPY, type="prob", na_action="pass"))
     if name.startswith("svm_"):
         return np.asarray(s.predict(model, CARS, type="decision"))
@@ -101,7 +105,7 @@ def predictions(name, model):
 
 
 def save(name, model, path):
-    s.save_model(model, path, **({"include_data": True} if name.startswith(("knn", "svm")) else {}))
+    s.save_model(model, path, **({"include_data": True} if name.startswith(("knn", "svm", "train_svm")) else {}))
 
 
 if __name__ == "__main__":

@@ -32,7 +32,7 @@ def fields_of_choice(work: Resampling, metric: str | None, maximize: bool | None
     found = work.held_out()
     if control.verboseIter:
         print_trace("Aggregating results" + "\nSelecting tuning parameters" * (len(grid) > 1))
-    is_pooled = control.method == "LOOCV"
+    is_pooled = control._is_pooled
     scores = pd.DataFrame(
         [scores_of(each, data, control, work.method_name) for each in found], [each.candidate for each in found]
     )
@@ -40,6 +40,8 @@ def fields_of_choice(work: Resampling, metric: str | None, maximize: bool | None
     metric, maximize = _metric_and_direction(metric or _default_metric(data), maximize, names)
     results = _results_table(grid[work.method.columns_of(grid)], scores, has_spread=not is_pooled)
     results = results.sort_values(list(grid.columns))
+    if control.method == "oob":
+        results = results[[*names, *grid.columns]]  # as R has them
     row = _chosen_row(results, work.method, metric, maximize, control.selectionFunction, len(work.resamples))
     best = results.loc[[row], grid.columns]
     [place] = np.flatnonzero((grid == best.iloc[0]).all(axis=1))
@@ -73,8 +75,8 @@ def _resample_table(
 def _saved_predictions(work: Resampling, found: list[HeldOut], best: pd.DataFrame) -> pd.DataFrame | None:
     """caret keeps those of leave-one-out even if it is not asked to."""
     control = work.control
-    is_pooled = control.method == "LOOCV"
-    if control.savePredictions == "none" and not is_pooled:
+    is_pooled = control._is_pooled
+    if control.savePredictions == "none" and control.method != "LOOCV":
         return None
     sizes = [len(each.rows) for each in found]
     predictions = pd.concat([prediction_frame(each, work.data, control.classProbs) for each in found])

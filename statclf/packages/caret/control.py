@@ -45,6 +45,7 @@ SCHEMES = {
     "repeatedcv": "Repeated Cross-Validation",
     "LOOCV": "Leave-One-Out Cross-Validation",
     "LGOCV": "Repeated Train/Test Splits",
+    "oob": "Out of Bag Resampling",
     "none": "",
 }
 SELECTION_RULES = ("best", "oneSE")
@@ -69,6 +70,11 @@ class TrainControl(Record):
     sampling: str | None
     index: Samples | None
     indexOut: Samples | None
+
+    @property
+    def _is_pooled(self) -> bool:
+        """Whether a candidate gets one score for all its held-out predictions, and not one in each resample."""
+        return self.method in ("LOOCV", "oob")
 
     def __repr__(self) -> str:
         count = self.number if self.index is None else len(self.index)
@@ -122,9 +128,10 @@ def trainControl(
 ) -> TrainControl:
     """How `train` resamples the rows, scores its candidates and chooses among them.
 
-    `method` is "boot", "cv", "repeatedcv", "LOOCV", "LGOCV" (random splits that train on the share `p`) or "none".
-    `number` is that of the folds, by default 10, or of the resamples, by default 25. `index` gives each resample's
-    training rows instead, as `RowNumbers`, and `indexOut` its held-out rows if they are not all the others.
+    `method` is "boot", "cv", "repeatedcv", "LOOCV", "LGOCV" (random splits that train on the share `p`), "oob" (the
+    out-of-bag predictions of a forest) or "none". `number` is that of the folds, by default 10, or of the resamples, by
+    default 25. `index` gives each resample's training rows instead, as `RowNumbers`, and `indexOut` its held-out rows
+    if they are not all the others.
 
     `summaryFunction(data, lev, model)` gives named scores for a frame with `pred` and `obs`, which with `classProbs`
     also has a column for each class. `selectionFunction="oneSE"` takes the simplest candidate within one standard error
@@ -149,6 +156,9 @@ def trainControl(
         savePredictions = "all" if as_flag(savePredictions, "savePredictions") else "none"
     if indexOut is not None and (index is None or len(index) != len(indexOut)):
         raise StatclfError("indexOut needs an index with as many resamples.")
+    if method == "oob" and (index is not None or sampling is not None):
+        # With "up", a row would be predicted by trees that were grown on its copies.
+        raise StatclfError('method="oob" scores one forest of all the rows. With index or sampling, use method="cv".')
     as_flag(allowParallel, "allowParallel")
     like_r = as_flag(like_r, "like_r")
     repeats = 1 if repeats is None else repeats
@@ -197,6 +207,7 @@ def scheme_text(control: TrainControl, count: int) -> str:
         "repeatedcv": f"Cross-Validated ({control.number} fold, repeated {control.repeats} times)",
         "LOOCV": SCHEMES["LOOCV"],
         "LGOCV": f"Repeated Train/Test Splits Estimated ({count} reps, {percent}%)",
+        "oob": SCHEMES["oob"],
         "none": "None",
     }[control.method]
 
@@ -220,6 +231,8 @@ def resamples_of(control: TrainControl, y: pd.Series) -> list[Resample]:
     n = len(y)
     if control.method == "none":
         return []
+    if control.method == "oob":
+        return [Resample("", n, np.arange(n), np.arange(n))]
     if control.method == "LOOCV" and control.index is None:
         return [Resample(name, n, np.array([row])) for row, name in enumerate(numbered("Fold", n))]
     index = control.index or _drawn_index(control, y)
@@ -252,6 +265,8 @@ def _resample(name: str, n: int, training_rows: RowNumbers, held_out_rows: RowNu
 
 def with_resamples(control: TrainControl, resamples: list[Resample], n: int) -> TrainControl:
     """The control as a result of `train` shows it, with the rows that were used."""
+    if control.method == "oob":
+        return control
     if not resamples:
         return replace(control, index={"Resample1": RowNumbers(np.arange(n) + 1)})
     check_size(n, len(resamples))

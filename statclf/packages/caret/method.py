@@ -89,7 +89,9 @@ class Method:
     path: str = ""  # a parameter for all of whose values one fit answers (evaluation/paths.py)
     own_path: Path | None = None  # how it does so, if not as for `tune`
     path_option: str = ""  # the option that stands for `path`, if without it the model fits a long path of its own
-    may_fail: bool = False  # Some resamples may not suit it, which then have no scores.
+    may_fail: bool = False  # Some resamples or candidates may not suit it, which then have no scores.
+    # If the model has them, a fit's out-of-bag predictions, and for classes the votes.
+    out_of_bag: Callable[[Any], tuple[pd.Series, pd.DataFrame | None]] | None = None
 
     # What follows serves to agree with R, in random draws and in printouts.
     shares_fits_in_r: bool = False  # caret too fits only once for the values of `path`, and so draws one seed for them.
@@ -100,6 +102,7 @@ class Method:
     ties: str = "first"  # the rule that decides among equally probable classes (models/prepared/ties.py)
     ties_are_common: bool = False  # If not, the final model uses that rule only with `like_r`.
     drops_row_names: Outcome = Outcome(0)  # for which responses R's predictions have no row names
+    lacks_row_names: Callable[[Any], bool] = lambda final: False  # whether this final model's have none even so
     has_fitted_values: bool = False
     has_residuals: bool = False  # R takes them from the final model, although it has no fitted values.
 

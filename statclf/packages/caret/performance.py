@@ -74,7 +74,10 @@ def resampled_confusion(fit: Train, norm: str = "overall") -> ResampledConfusion
     if fit.levels is None:
         raise StatclfError("A confusion matrix needs classes, but this fit is a regression.")
     if estimate.confusions is None:
-        raise StatclfError('This fit has no resamples to average over. For "LOOCV", tabulate its field pred.')
+        raise StatclfError(
+            'This fit has no resamples to average over. For "LOOCV", tabulate its field pred. For "oob", see the '
+            "confusion of its finalModel."
+        )
     counts = estimate.confusions.sum(axis=0)
     count = len(estimate.confusions)
     means = counts / count

@@ -8,7 +8,7 @@ predicted numbers, or a column of probabilities for each class.
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 import numpy as np
 import pandas as pd
@@ -105,15 +105,26 @@ class Resampling:
 
     def held_out(self) -> list[HeldOut]:
         """The predictions, by resample and then by candidate."""
-        grids = [self._grid_of(batch) for batch in self.batches]
+        grids = [self._grid_or_error(batch) for batch in self.batches]
+        fittable = [grid for grid in grids if not isinstance(grid, StatclfError)]
+        if not fittable:
+            raise cast("StatclfError", grids[0])
         repeated = RepeatedWarnings()
         with progress("train", len(grids) * len(self.resamples), "fits") as advance:
-            if self._takes_shortcut:
-                found = self._leaving_one_out(grids, repeated, advance)
+            if self._takes_shortcut and len(fittable) == len(grids):
+                found = self._leaving_one_out(fittable, repeated, advance)
             else:
                 found = list(self._by_resample(grids, repeated, advance))
         repeated.report()
         return _pooled(found) if self.control.method == "LOOCV" else found
+
+    def _grid_or_error(self, batch: list[int]) -> _GridOfRefits | StatclfError:
+        try:
+            return self._grid_of(batch)
+        except StatclfError as error:
+            if not self.method.may_fail:
+                raise
+            return error
 
     def _grid_of(self, batch: list[int]) -> _GridOfRefits:
         """Fit a batch's model to all the rows, which checks the arguments and gives a call that can be repeated."""
@@ -162,7 +173,7 @@ class Resampling:
         return found
 
     def _by_resample(
-        self, grids: list[_GridOfRefits], repeated: RepeatedWarnings, advance: Advance
+        self, grids: list[_GridOfRefits | StatclfError], repeated: RepeatedWarnings, advance: Advance
     ) -> Iterator[HeldOut]:
         failures = []
         for resample, seeds in zip(self.resamples, self.seeds, strict=True):
@@ -175,14 +186,15 @@ class Resampling:
                     with repeated.within(resample.name):
                         x = self.data.as_learnt_from(drawn.training) if self.data.learns_from_rows else self.x
                 try:
+                    if isinstance(grid, StatclfError):
+                        raise grid
                     self._fail_as_r_would(x, drawn)
                     found = self._on_predictors(grid, x).held_out([_split_of(drawn)], repeated, advance)
                 except StatclfError as error:
                     if not self.method.may_fail:
                         raise
                     failures.append(error)
-                    unknown = np.full((len(self.x), len(self.data.y.cat.categories)), np.nan)
-                    found = [[Predictions(unknown[:, 0], unknown)]] * len(batch)
+                    found = [[self._no_predictions]] * len(batch)
                 for place, [predictions] in zip(batch, found, strict=True):
                     means = self._means(predictions)[rows]
                     if self._tie_rule == MODELS_OWN and self.data.classes is not None:
@@ -191,6 +203,14 @@ class Resampling:
                         predicted = self._predicted(means, partial(self._start_fit, resample, seeds[place]))
                     yield HeldOut(resample.name, place, rows, predicted, means)
         _report_failures(failures, len(grids) * len(self.resamples))
+
+    @property
+    def _no_predictions(self) -> Predictions:
+        """What a fit that has failed gives."""
+        unknown = np.full(len(self.x), np.nan)
+        if self.data.classes is None:
+            return Predictions(unknown)
+        return Predictions(unknown, np.full((len(self.x), len(self.data.classes.groups)), np.nan))
 
     def _start_fit(self, resample: Resample, seed: int) -> Resample:
         """Set a fit's seed, and give the resample with the training rows that `sampling` then draws, if any."""

@@ -68,12 +68,20 @@ def _scores_of_arrays(found: HeldOut, data: TrainData, control: TrainControl) ->
         return None
     if data.classes is None:
         is_default = control.summaryFunction is defaultSummary
-        return number_scores(found.predicted, data.y.to_numpy()[found.rows]) if is_default else None
+        score = _forest_scores if control.method == "oob" else number_scores
+        return score(found.predicted, data.y.to_numpy()[found.rows]) if is_default else None
     truth = data.y.array.codes[found.rows]
     counts = ClassCounts.of_codes(found.predicted, truth, len(data.classes.groups))
     if control.summaryFunction is twoClassSummary and control.classProbs and len(data.classes.groups) == 2:
         return two_class_scores(found.means[:, 0], truth, counts)
     return class_scores(counts) if control.summaryFunction is defaultSummary else None
+
+
+def _forest_scores(predicted: np.ndarray, truth: np.ndarray) -> dict[str, float]:
+    """Out of bag, caret gives a forest's own figures. Its R² is the share of the variance that is explained."""
+    mse = float(np.mean((predicted - truth) ** 2))
+    variance = float(np.var(truth))
+    return {"RMSE": mse**0.5, "Rsquared": 1 - mse / variance if variance > 0 else np.nan}
 
 
 def _positional_count(function: SummaryFunction) -> int | None:

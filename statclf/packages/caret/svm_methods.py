@@ -55,6 +55,7 @@ _LINEAR = Method(
     options=("scale", "epsilon", "class_weights", "shrinking", *_RENAMED),
     read_options=_for_svm,
     for_probabilities={"probability": True},
+    may_fail=True,  # Many grids start at a cost of 0, for which there is no machine.
     ties=MODELS_OWN,
     ties_are_common=True,
     drops_row_names=Outcome.ANY,

@@ -40,6 +40,7 @@ from statclf.packages.caret.choosing import fields_of_choice, fields_without_cho
 from statclf.packages.caret.control import Resample, TrainControl, resamples_of, trainControl
 from statclf.packages.caret.method import Arguments, Candidate, Method, Outcome
 from statclf.packages.caret.methods import METHODS
+from statclf.packages.caret.out_of_bag import OutOfBag, out_of_bag_control
 from statclf.packages.caret.preprocess import PreProcess, checked_methods
 from statclf.packages.caret.resampling import Resampling, batches_of, in_order_of_fitting, seed_numbers
 from statclf.packages.caret.train_data import TrainData, frame_of_columns, frame_of_formula, preparation_by, prepared
@@ -137,17 +138,17 @@ def train(
     if tuneLength is None:
         tuneLength = 1 if control.method == "none" else 3
     check_method(method, [*options, *(["weights"] if weights is not None else [])])
+    like_r = as_flag(like_r, "like_r")
     plan = _Plan(
         method_name=method,
         step_names=[] if preProcess is None else checked_methods(preProcess),
         metric=metric,
         maximize=None if maximize is None else as_flag(maximize, "maximize"),
-        control=control,
+        control=out_of_bag_control(control, method, like_r) if control.method == "oob" else control,
         grid=None if tuneGrid is None else _checked_grid(tuneGrid, METHODS[method]),
         length=as_count(tuneLength, "tuneLength", 1, 1000),
         options=options,
     )
-    like_r = as_flag(like_r, "like_r")
     of_frame: dict[str, Any] = {**frame_options(locals())}
     return _trained(formula=form, data=data, x=x, y=y, plan=plan, like_r=like_r, **of_frame)
 
@@ -216,7 +217,8 @@ def _tuned(data: TrainData, plan: _Plan) -> Train:
 
     if resamples:
         seeds, final_seed = _drawn_seeds(method, grid, control, resamples, data)
-        work = Resampling(
+        kind_of_work = OutOfBag if control.method == "oob" else Resampling
+        work = kind_of_work(
             method_name=plan.method_name,
             data=data,
             x=x,
@@ -251,7 +253,7 @@ def _tuned(data: TrainData, plan: _Plan) -> Train:
         model=model,
         preparation=preparation_by(steps, data.x),
         ties=method.tie_rule(data.like_r, control.classProbs) if data.like_r or method.ties_are_common else "first",
-        numbers_rows=Outcome.of_response(data.y) in method.drops_row_names,
+        numbers_rows=Outcome.of_response(data.y) in method.drops_row_names or method.lacks_row_names(final),
         method_name=plan.method_name,
         final=final,
         steps=steps,

@@ -47,8 +47,10 @@ def train_text(
     fit: Trained, method: Method, control: TrainControl, resamples: list[Resample], digits: int | None
 ) -> str:
     lines = [f"{method.label} ", "", *_size_lines(fit), "", _steps_line(fit.preProcess)]
-    lines.append(f"Resampling: {scheme_text(control, len(resamples))} ")
-    if resamples:
+    is_out_of_bag = control.method == "oob"
+    if not is_out_of_bag:
+        lines.append(f"Resampling: {scheme_text(control, len(resamples))} ")
+    if resamples and not is_out_of_bag:
         sizes = [str(len(each.training)) for each in resamples[:_SIZES_SHOWN]]
         lines.append(f"Summary of sample sizes: {', '.join(sizes + ['...'] * (len(resamples) >= _SIZES_SHOWN))} ")
     if control.sampling is not None:

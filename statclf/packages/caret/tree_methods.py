@@ -109,6 +109,7 @@ TREE_METHODS = {
         call=f"rpart(formula = {OUTCOME} ~ ., data = dat)",
         ties=MODELS_OWN,
         ties_are_common=True,
+        lacks_row_names=lambda final: len(final.frame) == 1,
         has_residuals=True,
     ),
     "rf": Method(
@@ -121,9 +122,10 @@ TREE_METHODS = {
         arguments=lambda candidate, outcome: {"mtry": candidate["mtry"]},
         options=(
             *("weights", "ntree", "replace", "classwt", "cutoff", "sampsize", "nodesize", "maxnodes"),
-            *("importance", "nPerm", "proximity", "oob_prox", "norm_votes", "keep_inbag"),
+            *("importance", "nPerm", "proximity", "oob_prox", "norm_votes", "keep_inbag", "do_trace"),
         ),
         splits_factors=True,
+        out_of_bag=lambda fit: (fit.predicted, fit.votes),
         call="randomForest(x = x, y = y, mtry = param$mtry)",
         ties=MODELS_OWN,
         ties_are_common=True,

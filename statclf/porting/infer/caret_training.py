@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from statclf.errors import StatclfError
+from statclf.models.forests.port_rules import FORMALS
 from statclf.models.trees.rpart_control import SETTINGS
 from statclf.packages.caret.control import SAMPLINGS, SCHEMES, SELECTION_RULES
 from statclf.packages.caret.methods import METHODS
@@ -10,6 +11,7 @@ from statclf.packages.caret.preprocess import checked_methods
 from statclf.packages.caret.train import check_method
 from statclf.packages.caret.train_kinds import difference_of
 from statclf.porting.infer.calls import LibraryCall, Translation, r_translation
+from statclf.porting.infer.matching import matched
 from statclf.porting.infer.models import differing, with_plain_options
 from statclf.porting.infer.scope import Scope
 from statclf.porting.infer.wrapping import around, core_of
@@ -21,7 +23,8 @@ from statclf.rlang.tree import NULL, Expression
 
 # Scripts give these to any method by habit, and the models of these methods ignore those that they don't have.
 _HABITS = ("family", "trace", "verbose", "importance", "MaxNWts")
-_IGNORE_HABITS = ("lm", "lda", "qda", "multinom", "glmnet", "rf", "svmLinear", "svmRadial")
+_IGNORE_HABITS = ("lm", "lda", "qda", "multinom", "glmnet", "svmLinear", "svmRadial")
+_OF_FOREST = FORMALS.split()  # R's randomForest completes these names, and ignores any other.
 _PARAMETERS = {parameter_for(name) for method in METHODS.values() for name in method.parameters}
 
 
@@ -37,7 +40,10 @@ def _train(node: Call, scope: Scope) -> Value:
         method = "rf"
     if method is None:
         return binding.value()
-    options = [each.given_name for each in binding.arguments if each.parameter is None and each.given_name]
+    if method == "rf":
+        node = _with_whole_names(node, _options_of(binding))
+        binding = LibraryCall(node, scope)
+    options = _options_of(binding)
     ignored = [name for name in options if _is_ignored(name, method)]
     scope.effects.notes += [f"R ignores the argument {name} of train here, so it is left out." for name in ignored]
     steps = constant_values(binding.node("preProcess") or NULL)
@@ -49,6 +55,18 @@ def _train(node: Call, scope: Scope) -> Value:
         raise Unportable(str(error).removesuffix(".")) from None
     kept = tuple(each for each in node.arguments if each[0] not in ignored)
     return LibraryCall(replace(node, arguments=kept), scope).value()
+
+
+def _options_of(binding: LibraryCall) -> list[str]:
+    """The names of the arguments that `train` passes on to the model."""
+    return [each.given_name for each in binding.arguments if each.parameter is None and each.given_name]
+
+
+def _with_whole_names(node: Call, options: list[str]) -> Call:
+    """The call with the whole name of each of these `options` that is short for one of a forest's, as `prox` is."""
+    passed_on = tuple(each for each in node.arguments if each[0] in options)
+    whole = {each.given_name: each.parameter for each in matched("randomForest", passed_on, (), _OF_FOREST)}
+    return replace(node, arguments=tuple((whole.get(name) or name, each) for name, each in node.arguments))
 
 
 def _with_keywords(grid: Expression) -> Expression:
@@ -71,6 +89,8 @@ def _named_grid(node: Call, scope: Scope, usual: Translation) -> Value:
 
 
 def _is_ignored(option: str, method: str) -> bool:
+    if method == "rf":
+        return option not in _OF_FOREST
     if method == "rpart" and option in SETTINGS:
         return True  # caret gives rpart a `control`, which overrides them.
     return method in _IGNORE_HABITS and option in _HABITS and option not in METHODS[method].options

@@ -104,7 +104,7 @@ def _passed_on(node: Call, arguments: Arguments, model: RFunction | None, scope:
     named = {_ROW_NAMES.get(name or "", name): each for name, each in arguments}
     if None in named or "x" not in named:
         raise Unportable(f"{node.function} needs a formula, or x and y, and names for the model's arguments")
-    if "validation.x" in named:
+    if "validation.x" in named and "tunecontrol" in named:
         raise Unportable("statclf's tune has no argument validation.x")
     x = named.pop("x")
     y = named.pop("y", None)
@@ -125,7 +125,9 @@ def _passed_on(node: Call, arguments: Arguments, model: RFunction | None, scope:
 
 def _ignored(named: dict[str | None, Expression], model: RFunction | None) -> list[str]:
     own = inspect.signature(model.function).parameters if model and model.function else {}
-    return [name for name in _OF_CONTROL if name in named and parameter_for(name) not in own]
+    unused = [name for name in _OF_CONTROL if parameter_for(name) not in own]
+    # R's default is cross-validation, which makes no use of a validation set.
+    return [name for name in (*unused, "validation.x", "validation.y") if name in named]
 
 
 def _differences(model: RFunction | None, formula: Expression | None, has_predict_func: bool) -> list[str]:

@@ -165,7 +165,7 @@ def test_an_index_must_say_how_it_counts_and_cannot_serve_other_rows(gappy):
         ("train(Species ~ ., iris, 'nnet')", "no method 'nnet'"),
         ("train(Species ~ ., iris, method = 'knn', preProc = 'pca')", "no method 'pca'"),
         ("train(Species ~ ., iris, method = 'glmnet', relax = TRUE)", "no argument relax"),
-        ("trainControl('oob')", "no method 'oob'"),
+        ("trainControl('boot632')", "no method 'boot632'"),
         ("trainControl('cv', sampling = 'smote')", "no sampling 'smote'"),
         ("ggplot(varImp(train(Species ~ ., iris, method = 'knn')))", "plot"),
     ],
