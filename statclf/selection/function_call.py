@@ -56,8 +56,8 @@ class FunctionCall:
 
     def first_fit(self, setting: Setting) -> Fit:
         """A fit to all the rows, of which `update` can make every candidate. It has the values of one of them."""
-        for name in setting.keys() & self.arguments.keys():
-            raise ArgumentError(f"{name} is given both among the values to try and beside them. Give it once.")
+        if twice := setting.keys() & self.arguments.keys():
+            raise ArgumentError(f"{min(twice)} is given both among the values to try and beside them. Give it once.")
         own = {name: value for name, value in setting.items() if self.takes(name) or name not in _OF_PREDICTIONS}
         positional, named = self._rows_as_arguments()
         if "formula" in own and isinstance(self.x, str):
@@ -69,8 +69,8 @@ class FunctionCall:
             raise type(error)(f"{candidate}{error}{self._advice_on_lists(str(error))}") from None
         if not isinstance(fit, Fit):
             raise StatclfError(f"tune() needs a function that fits a model, but it got {kind_of_result(fit)} from it.")
-        for name in setting.keys() - own.keys() - {"cutoff", "formula", *paths_of(fit)}:
-            raise ArgumentError(f"{self.function.__name__} has no argument {name}.")
+        if unknown := setting.keys() - own.keys() - {"cutoff", "formula", *paths_of(fit)}:
+            raise ArgumentError(f"{self.function.__name__} has no argument {min(unknown)}.")
         return fit
 
     def _advice_on_lists(self, refusal: str) -> str:

@@ -103,3 +103,9 @@ def test_a_port_names_the_arguments_and_reads_fields_plainly():
     assert 'tune(svm, "mpg ~ wt", data=mtcars, ranges=list_(cost=integers(1, 2)), like_r=True)' in code
     assert "R ignores the argument nboot" in code
     assert "t.best_model" in code
+
+
+def test_a_port_leaves_out_a_validation_set_only_where_r_ignores_it():
+    call = "library(e1071)\ntune(svm, mpg ~ wt, data = mtcars, validation.x = mtcars"
+    assert "R ignores the argument validation.x" in str(port(f"{call})"))
+    assert "has no argument validation.x" in str(port(f"{call}, tunecontrol = tune.control(sampling = 'fix'))"))

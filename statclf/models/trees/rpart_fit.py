@@ -226,6 +226,14 @@ class Rpart(TreeFit):
         two classes, the second is predicted where its probability is above `cutoff`. A row may lack predictors. With
         `unseen="na"`, a row that has a new level of a factor gets a missing value, where it would else be an error.
         """
+        predicted = self._predicted(newdata, type, cutoff, unseen)
+        if self._is_like_r and newdata is not None and len(self.frame) == 1:
+            return _without_row_names(predicted)  # as R has them from a tree with no split
+        return predicted
+
+    def _predicted(
+        self, newdata: NewData | None, type: str | None, cutoff: float | None, unseen: str
+    ) -> pd.Series | pd.DataFrame:
         estimate = self._estimate if newdata is not None else self._as_grown
         if type is None:
             type = "vector" if estimate.classes is None else "prob"
@@ -363,3 +371,9 @@ def _rpart_in_r(fit: Rpart) -> ListInR:
 def _summary_in_r(summary: RpartSummary) -> ListInR:
     """R's `summary` returns the tree itself."""
     return _rpart_in_r(summary._fit)
+
+
+def _without_row_names(predicted: pd.Series | pd.DataFrame) -> pd.Series | pd.DataFrame:
+    if isinstance(predicted, pd.Series):
+        return pd.Series(predicted.array)
+    return marked_as_matrix(predicted.reset_index(drop=True))

@@ -21,6 +21,7 @@ from statclf.progress import print_trace
 from statclf.random import sample_positions, uniforms
 
 _LOSSES = ("RMSE", "MAE", "logLoss")  # caret maximises any other metric, unless it is told otherwise.
+_POOLED = ("LOOCV", "oob")  # These score all of a candidate's predictions together, and not each resample's.
 _TRIAL_ROWS = 10
 
 
@@ -32,7 +33,7 @@ def fields_of_choice(work: Resampling, metric: str | None, maximize: bool | None
     found = work.held_out()
     if control.verboseIter:
         print_trace("Aggregating results" + "\nSelecting tuning parameters" * (len(grid) > 1))
-    is_pooled = control._is_pooled
+    is_pooled = control.method in _POOLED
     scores = pd.DataFrame(
         [scores_of(each, data, control, work.method_name) for each in found], [each.candidate for each in found]
     )
@@ -75,7 +76,7 @@ def _resample_table(
 def _saved_predictions(work: Resampling, found: list[HeldOut], best: pd.DataFrame) -> pd.DataFrame | None:
     """caret keeps those of leave-one-out even if it is not asked to."""
     control = work.control
-    is_pooled = control._is_pooled
+    is_pooled = control.method in _POOLED
     if control.savePredictions == "none" and control.method != "LOOCV":
         return None
     sizes = [len(each.rows) for each in found]

@@ -71,11 +71,6 @@ class TrainControl(Record):
     index: Samples | None
     indexOut: Samples | None
 
-    @property
-    def _is_pooled(self) -> bool:
-        """Whether a candidate gets one score for all its held-out predictions, and not one in each resample."""
-        return self.method in ("LOOCV", "oob")
-
     def __repr__(self) -> str:
         count = self.number if self.index is None else len(self.index)
         return f"Resampling: {scheme_text(self, count)}"

@@ -42,9 +42,11 @@ from statclf.packages.caret.train_kinds import difference_of
 from statclf.printing.matrices import frame_text
 from statclf.printing.numbers import UNDEFINED, report_digits
 from statclf.random import uniforms
+from statclf.rlang.deparser import quoted_name
 from statclf.rlang.kinds import FRAME, UNKNOWN, Kind, result
 from statclf.rlang.records import r_function
 from statclf.rlang.results import Given
+from statclf.rlang.tree import Name
 
 _MOST_SHOWN = 20
 _LEAST_DISTINCT_SHARE = 0.2  # caret fits a straight line to a predictor that has fewer distinct values than this.
@@ -210,7 +212,11 @@ def _coefficients_at_lambda(fit: GlmnetFit, lambda_: float | None) -> pd.DataFra
 @_own_importance.register
 def _improvements_by_splits(fit: Rpart, lambda_: float | None) -> pd.DataFrame:
     """A surrogate does not count. As in R, the variables that do are in the order of their names, and come first."""
-    names = [variable.name for variable in variables_of(design_of(fit))]
+    design = design_of(fit)
+    names = [variable.name for variable in variables_of(design)]
+    if fit._is_like_r:  # R lists a column whose name needs backticks once more, in them, as if no split used it.
+        columns = {each.name for each in design.terms.variables.values() if isinstance(each, Name)}
+        names = [quoted_name(name) if name in columns else name for name in names]
     totals = pd.Series(dtype=float)
     if fit.splits is not None:
         competes = ~is_surrogate(level_of(fit, RpartEstimate, "varImp").nodes)

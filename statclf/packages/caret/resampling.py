@@ -36,6 +36,7 @@ Advance: TypeAlias = Callable[[int], None]  # moves the progress bar
 # Classes whose probabilities are within this share of the largest may be decided by a draw.
 _NEAR_TIE = 1e-4
 _DIGITS_IN_TRACE = 4
+_TRACES = ("verbose", "do_trace")  # Only the final model prints its progress.
 
 
 def in_order_of_fitting(method: Method, grid: pd.DataFrame) -> pd.DataFrame:
@@ -133,7 +134,7 @@ class Resampling:
         settings = [{method.path: each[method.path]} if method.path else {} for each in candidates]
         # As in R, a regression predicts even the rows that have a level which its training rows lack.
         like_r = self.data.like_r or not method.path
-        options = self.options
+        options = {name: value for name, value in self.options.items() if name not in _TRACES}
         if method.path_option and not like_r:  # The resamples fit only the values of the grid, so one is enough here.
             options = options | {method.path_option: max(each[method.path] for each in candidates)}
         with holding_warnings():  # The resamples give the same ones, and so does the final model.

@@ -27,6 +27,7 @@ _MODELS = {"svm": "e1071::svm", "rpart": "rpart::rpart", "randomForest": "random
 _ROW_NAMES = {"train.x": "x", "formula": "x", "train.y": "y"}
 # Scripts give these to `tune` and not to `tune.control`. They then go to the model, whose dots take them.
 _OF_CONTROL = ("sampling", "cross", "fix", "nboot", "nrepeat", "best.model", "performances")
+_TEXT = Kind("scalar", "text", True)
 _FITS = (
     *("svm", "rpart", "tree", "randomForest", "gbm", "naiveBayes", "lda", "qda"),
     *("lm", "glm", "multinom", "polr", "knn3", "knnreg"),
@@ -152,5 +153,7 @@ def _kind_of_tuning(fit: Kind) -> Kind:
         best_model=fit,
         performances=table,
         nparcomb=COUNT,
+        method=_TEXT,
+        sampling=_TEXT,
     )
     return replace(kind, values_differ=difference)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from statclf import StatclfError, port
+from statclf import StatclfError, StatclfWarning, port
 from statclf.r import (
     data,
     expand_grid,
@@ -17,6 +17,7 @@ from statclf.r import (
     set_seed,
     train,
     trainControl,
+    twoClassSummary,
     varImp,
 )
 
@@ -79,6 +80,58 @@ def test_a_tree_predicts_rows_with_gaps_unless_told_to_omit_them(tmp_path):
     assert len(predict(fit, new, na_action="omit")) == 2
     save_model(fit, tmp_path / "tree.json")
     np.testing.assert_allclose(load_model(tmp_path / "tree.json").predict(new, "prob"), fit.predict(new, "prob"))
+
+
+def test_out_of_bag_scores_are_those_of_the_trees_that_left_each_row_out():
+    control = trainControl("oob", classProbs=True, summaryFunction=twoClassSummary, savePredictions=True)
+    set_seed(1)
+    fit = train("type ~ glu + bmi", PIMA, metric="ROC", trControl=control, tuneGrid={"mtry": [1]}, ntree=3)
+    pred = fit.pred
+    assert 40 < len(pred) < len(PIMA)  # Some rows are in the samples of all three trees.
+    assert list(pred["obs"]) == list(PIMA.type.iloc[pred["rowIndex"] - 1])
+    assert fit.results["Sens"].item() == pytest.approx((pred["pred"][pred["obs"] == "No"] == "No").mean())
+    assert fit.resample is None and "Resampling:" not in repr(fit)
+
+    # A forest predicts its own rows well, so only honest scores show that noise explains nothing.
+    noise = PIMA.assign(y=np.random.default_rng(1).normal(size=len(PIMA)))
+    control = trainControl("oob", savePredictions=True)
+    fit = train("y ~ glu + bmi", noise, trControl=control, tuneGrid={"mtry": [2]}, ntree=10)
+    mse = np.mean((fit.pred["pred"] - fit.pred["obs"]) ** 2)
+    assert fit.results.iloc[0].to_dict() == pytest.approx(
+        {"RMSE": mse**0.5, "Rsquared": 1 - mse / np.var(fit.pred["obs"]), "mtry": 2}
+    )
+    assert fit.results["Rsquared"].item() < 0
+
+
+def test_out_of_bag_scores_need_a_forest_of_all_the_rows():
+    with pytest.raises(StatclfError, match='only for the method "rf"'):
+        train("type ~ glu", PIMA, method="rpart", trControl=trainControl("oob"))
+    with pytest.raises(StatclfError, match="With index or sampling"):
+        trainControl("oob", sampling="up")
+
+
+@pytest.mark.parametrize("formula", ["type ~ glu", "bmi ~ glu"])
+def test_a_cost_of_zero_has_no_scores(formula):
+    def trained(costs):
+        set_seed(1)
+        return train(formula, PIMA, method="svmLinear", trControl=HALVES, tuneGrid={"C": costs})
+
+    with pytest.warns(StatclfWarning, match="2 of 4 fits failed|missing values"):
+        fit = trained([0, 1])
+    assert fit.results.iloc[0, 1:].isna().all()
+    np.testing.assert_allclose(fit.results.iloc[1], trained([1]).results.iloc[0])
+    with pytest.raises(StatclfError, match="cost must be above 0"):
+        trained([0])
+
+
+def test_only_the_final_forest_prints_its_progress(capsys):
+    train("type ~ glu", PIMA, trControl=HALVES, ntree=2, do_trace=2, tuneLength=1)
+    assert capsys.readouterr().out.count("OOB") == 1
+
+
+def test_a_port_reads_the_arguments_of_a_forest_as_r_does():
+    code = str(port("library(caret)\ntrain(Species ~ ., iris, prox = TRUE, allowParallel = TRUE)"))
+    assert "proximity=True" in code and "R ignores the argument allowParallel" in code
 
 
 def test_a_port_says_which_methods_differ_and_keeps_the_names_of_a_grid():
