@@ -41,7 +41,7 @@ def test_a_loaded_model_is_the_fit(name, tmp_path):
     if name != "vocabulary":
         for verb in str, s.summary, s.coef, s.vcov, s.tidy, s.glance, s.kable:
             assert shown(verb, loaded) == shown(verb, fit), verb
-        with pytest.raises(s.StatclfError, match="Call train again" if name == "train" else "has no data"):
+        with pytest.raises(s.StatclfError, match="Call train again" if name.startswith("train") else "has no data"):
             s.update(loaded)
 
 

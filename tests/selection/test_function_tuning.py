@@ -108,4 +108,5 @@ def test_a_port_names_the_arguments_and_reads_fields_plainly():
 def test_a_port_leaves_out_a_validation_set_only_where_r_ignores_it():
     call = "library(e1071)\ntune(svm, mpg ~ wt, data = mtcars, validation.x = mtcars"
     assert "R ignores the argument validation.x" in str(port(f"{call})"))
-    assert "has no argument validation.x" in str(port(f"{call}, tunecontrol = tune.control(sampling = 'fix'))"))
+    with pytest.warns(StatclfWarning, match="has no argument validation.x"):
+        port(f"{call}, tunecontrol = tune.control(sampling = 'fix'))")
