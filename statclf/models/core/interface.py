@@ -69,6 +69,11 @@ def replay_of(result: Fit | Replayable) -> Replay:
     return result._replayed()
 
 
+def was_fitted_like_r(fit: Fit) -> bool:
+    """Whether the fit's call had `like_r=True`."""
+    return fit._is_like_r
+
+
 def kind_of_result(result: object) -> str:
     """Name a value in a message, as in "this result of lda()" or "this DataFrame"."""
     if isinstance(result, Fit):

@@ -24,7 +24,14 @@ from statclf.internal import frozen_dataclass
 from statclf.models.boosting.gbm import relative_influence
 from statclf.models.boosting.gbm_fit import Gbm
 from statclf.models.core.fit import Fit, training_of
-from statclf.models.core.interface import design_of, has_level, implementation, kind_of_result, level_of
+from statclf.models.core.interface import (
+    design_of,
+    has_level,
+    implementation,
+    kind_of_result,
+    level_of,
+    was_fitted_like_r,
+)
 from statclf.models.core.levels import IsPath
 from statclf.models.core.record import Record
 from statclf.models.forests.forest_fit import RandomForest
@@ -214,7 +221,8 @@ def _improvements_by_splits(fit: Rpart, lambda_: float | None) -> pd.DataFrame:
     """A surrogate does not count. As in R, the variables that do are in the order of their names, and come first."""
     design = design_of(fit)
     names = [variable.name for variable in variables_of(design)]
-    if fit._is_like_r:  # R lists a column whose name needs backticks once more, in them, as if no split used it.
+    if was_fitted_like_r(fit):
+        # R lists a column whose name needs backticks once more, in them, as if no split used it.
         columns = {each.name for each in design.terms.variables.values() if isinstance(each, Name)}
         names = [quoted_name(name) if name in columns else name for name in names]
     totals = pd.Series(dtype=float)
