@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from statclf.arguments import refuse_unknown
+from statclf.base.data_tables import table_of
 from statclf.base.flags import as_flag
 from statclf.base.frames import as_data_frame, data_frame, frame_of, is_numbering, side_by_side, variable_name
 from statclf.base.indexing.extracting import with_distinct_labels
 from statclf.base.row_labels import are_names, automatic_labels, with_text_labels
-from statclf.base.tibbles import grouping_of, is_tibble, marked_like
+from statclf.base.tibbles import as_table, grouping_of, has_no_row_names, marked_like
 from statclf.base.values import (
     Cells,
     RValue,
@@ -35,6 +36,7 @@ from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import Positions, check_same_order
 from statclf.inputs.vectors import as_count, as_numbers, check_lengths, one_dimensional
 from statclf.printing.cells import are_classes, counts_from_zero
+from statclf.printing.data_tables import is_data_table
 from statclf.printing.lists import RList
 from statclf.printing.matrices import marked_as_matrix
 from statclf.rlang.records import Trait, parameter_for, r_function
@@ -152,6 +154,10 @@ def cbind(
     arguments, options = _arguments(columns, named, arg_names)
     level = as_count(deparse_level, "deparse_level", 0, 2)
     has_frame = any(is_frame(as_pandas(each.value)) for each in arguments)
+    if is_data_table(_first_frame([each.value for each in arguments])):
+        refuse_unknown("cbind", options, ())
+        written = [_line_name(each, 2, asks_caller=not like_r and arg_names is None) for each in arguments]
+        return table_of([(each.name, each.value) for each in arguments], written)
     if like_r or arg_names is not None or options:
         asks_caller = not like_r and arg_names is None
         if not has_frame:
@@ -181,6 +187,11 @@ def cbind(
             arrays = [as_numbers(each, "A column") if each.dtype.kind == "b" else each for each in arrays]
     frame = frame_of(arrays, labels, None if set(names) <= {""} else names)
     return _grouped_as_first(frame, arguments) if has_frame else marked_as_matrix(frame)
+
+
+def _first_frame(values: list[object]) -> object:
+    """R binds by the rules of this one's class."""
+    return next((each for each in values if is_frame(as_pandas(each))), None)
 
 
 def _grouped_as_first(frame: pd.DataFrame, arguments: list[_Argument]) -> pd.DataFrame:
@@ -244,6 +255,9 @@ def rbind(
             0,
             like_r=like_r or arg_names is not None,
         )
+    first = _first_frame([value for _, value in given])
+    if is_data_table(first):
+        _check_rows_of_table(given)
     refuse_unknown("rbind", options, ("make_row_names", "stringsAsFactors", "factor_exclude"))
     # R passes over what has no columns or no rows, even if its columns have other names.
     filled = [(name, value) for name, value in given if (value.size if is_frame(value) else len(as_doubles(value)))]
@@ -254,10 +268,26 @@ def rbind(
     frame = _stacked_frames(filled, model.columns)
     if like_r and not all(is_frame(value) for _, value in filled):
         _keep_to_levels(frame, [value for _, value in filled if is_frame(value)])
-    if not as_flag(options.get("make_row_names", True), "make_row_names") or is_tibble(model):
+    if not as_flag(options.get("make_row_names", True), "make_row_names") or has_no_row_names(model):
         frame.index = automatic_labels(len(frame))
+    if is_data_table(first):
+        return as_table(frame.set_axis(automatic_labels(len(frame))))
     has_names = any(are_names(value) for _, value in filled if isinstance(value, pd.DataFrame))
     return marked_like(with_text_labels(frame) if has_names else frame, model)
+
+
+def _check_rows_of_table(given: list[tuple[str, Any]]) -> None:
+    """data.table's `rbind` has options of its own, and makes a factor of text that meets one."""
+    for name, value in given:
+        if name in ("fill", "use_names", "use.names", "idcol"):
+            raise UnsupportedError(f"statclf's rbind has no {name}. dplyr's bind_rows fills columns that are lacking.")
+        if value is not None and not is_frame(value):
+            raise UnsupportedError("statclf binds only frames below a data.table. Make the row one with data_table.")
+    kinds = {
+        (name, dtype == "category") for _, each in given if each is not None for name, dtype in each.dtypes.items()
+    }
+    if mixed := [name for name, is_factor in kinds if is_factor and (name, False) in kinds]:
+        raise UnsupportedError(f"Column '{mixed[0]}' is a factor in only some of the tables. Give it one type first.")
 
 
 def _keep_to_levels(stacked: pd.DataFrame, frames: list[Any]) -> None:

@@ -13,6 +13,7 @@ from statclf.errors import StatclfError, UnsupportedError, warn
 from statclf.inputs.vectors import as_count
 from statclf.placeholders import shows_placeholders
 from statclf.printing.coefficients import coefficient_table_text
+from statclf.printing.data_tables import data_table_text, is_data_table
 from statclf.printing.matrices import frame_text, matrix_text
 from statclf.printing.numbers import format_number
 from statclf.printing.rprint import rprint
@@ -131,7 +132,9 @@ def printed(
             settings.show_signif_stars = usual
     if right is not None and not is_frame(x):
         raise UnsupportedError("statclf's print takes right only for a frame.")
-    if isinstance(x, pd.DataFrame) and is_frame(x) and (not row_names or right is not None):
+    if isinstance(x, pd.DataFrame) and is_data_table(x):
+        print(data_table_text(x, digits, has_row_names=row_names))
+    elif isinstance(x, pd.DataFrame) and is_frame(x) and (not row_names or right is not None):
         print(frame_text(x, digits, has_row_names=row_names, right=right is None or as_flag(right, "right")))
     elif not quote and is_data(x) and not is_frame(x) and (cells := cells_of(x)).kind == "character":
         print(_unquoted(cells, x))

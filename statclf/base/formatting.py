@@ -20,6 +20,7 @@ from statclf.inputs.foreign import as_pandas
 from statclf.inputs.vectors import as_count, as_number
 from statclf.numerics.glm.links import EPSILON
 from statclf.printing.cells import label_text, pad, widest, width_of
+from statclf.printing.data_tables import is_data_table
 from statclf.printing.numbers import format_number, format_numbers, format_pvalues, signif
 from statclf.random import LARGEST_INTEGER
 from statclf.rlang.kinds import TEXT, UNKNOWN, Kind
@@ -171,6 +172,8 @@ def format_(
     For dates, the second argument or `format` has directives such as "%d/%m/%Y".
     """
     x = as_pandas(x)
+    if is_data_table(x):
+        raise StatclfError("statclf does not format a data.table. Make it a frame with as_data_frame first.")
     if not is_frame(x) and cells_of(x).values.dtype.kind == "M":
         return formatted_dates(x, trim if isinstance(trim, str) else format)
     if format is not None:

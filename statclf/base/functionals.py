@@ -9,10 +9,12 @@ from statclf.base.calling import Function, checked_function
 from statclf.base.conversions import as_logical
 from statclf.base.flags import as_flag
 from statclf.base.indexing.extracting import index1
+from statclf.base.indexing.subscripts import ALL
 from statclf.base.lists import elements_of, unlist
 from statclf.base.logic import which
 from statclf.base.operators import not_
 from statclf.base.values import RValue, cells_of, is_data, make_list
+from statclf.printing.data_tables import is_data_table
 from statclf.rlang.kinds import FUNCTION, LIST
 from statclf.rlang.records import Trait, r_function
 
@@ -49,7 +51,8 @@ def Reduce(f: Function, x: object, init: object = _NO_START, right: bool = False
 @r_function("base::Filter", calls={"f": None}, traits=Trait.SHARES_MEMORY)
 def Filter(f: Function, x: object) -> RValue:
     """The entries of a list, the values of a vector or the columns of a frame for which `f` is true."""
-    return index1(x, which(as_logical(unlist(lapply(x, f, like_r=True), use_names=False))))
+    kept = which(as_logical(unlist(lapply(x, f, like_r=True), use_names=False)))
+    return index1(x, ALL, kept) if is_data_table(x) else index1(x, kept)
 
 
 @r_function("base::Negate", returns=FUNCTION, calls={"f": None})

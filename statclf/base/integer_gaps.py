@@ -7,12 +7,11 @@ import numpy as np
 
 from statclf.errors import StatclfError
 from statclf.inputs.accepted import Array
-from statclf.printing.numbers import has_mark, marked_nan
+from statclf.printing.numbers import INTEGER_MARK, has_mark, marked_nan
 from statclf.rlang.kinds import LARGEST_COUNT
 
 _LARGEST_EXACT = 2**53
-_MARK = 2
-MISSING_INTEGER = marked_nan(_MARK)
+MISSING_INTEGER = marked_nan(INTEGER_MARK)
 
 
 def are_integers_with_gaps(values: object) -> bool:
@@ -20,7 +19,7 @@ def are_integers_with_gaps(values: object) -> bool:
     if not isinstance(values, np.ndarray) or values.dtype != np.float64:
         return False
     is_gap = np.isnan(values)
-    if not is_gap.any() or not has_mark(values[is_gap], _MARK).all():
+    if not is_gap.any() or not has_mark(values[is_gap], INTEGER_MARK).all():
         return False
     present = values[~is_gap]
     return bool(((present == np.trunc(present)) & (np.abs(present) < LARGEST_COUNT)).all())

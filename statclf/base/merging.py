@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from statclf.base.data_tables import in_byte_order
 from statclf.base.flags import as_flag
 from statclf.base.frames import as_data_frame, frame_of
 from statclf.base.indexing.extracting import frame_rows
@@ -11,11 +12,13 @@ from statclf.base.names import rownames
 from statclf.base.ordering import order
 from statclf.base.recycling import LIKE_R
 from statclf.base.row_labels import automatic_labels
-from statclf.base.tibbles import plain_frame
+from statclf.base.tibbles import as_table, marked, may_have_key, plain_frame
 from statclf.base.values import Cells, cells_of, check_size, column_cells, is_frame, joined, object_array
+from statclf.errors import StatclfError
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.frames import as_data
 from statclf.inputs.vectors import check_lengths
+from statclf.printing.data_tables import is_data_table
 from statclf.rlang.kinds import NUMBERED_FRAME
 from statclf.rlang.records import Trait, r_function
 
@@ -38,10 +41,14 @@ def merge(
     """Join two frames by the columns `by`, by default those that they share. `all` keeps rows that have no partner.
 
     Among the columns, 0 and "row.names" stand for the row labels. With `like_r`, the rows come in R's order: several
-    keys sort as text, and among equal keys the order is not that of either frame.
+    keys sort as text, and among equal keys the order is not that of either frame. If `x` is a data.table, so is the
+    result, in data.table's order.
     """
     left = as_data(x, "x") if is_frame(as_pandas(x)) else as_data_frame(x)
     right = as_data(y, "y") if is_frame(as_pandas(y)) else as_data_frame(y)
+    is_table = is_data_table(x)
+    if is_table and by is ... and by_x is None and may_have_key(left):
+        raise StatclfError("R would join this data.table by the key that an earlier merge gave it. Pass by.")
     by = [name for name in left.columns if name in right.columns] if by is ... else by
     left, keys_x = _with_keys(left, by if by_x is None else by_x)
     right, keys_y = _with_keys(right, by if by_y is None else by_y)
@@ -55,19 +62,24 @@ def merge(
     check_size(float(np.bincount(theirs, minlength=len(codes))[ours].sum()), left.shape[1] + right.shape[1])
     keeps_x = as_flag(all if all_x is None else all_x, "all_x")
     keeps_y = as_flag(all if all_y is None else all_y, "all_y")
-    if both:
+    if is_table:
+        in_x, in_y = _pairs_of_table(ours, theirs, keeps_x, keeps_y)
+    elif both:
         in_x, in_y = (_pairs if like_r else _pairs_in_order)(ours, theirs, keeps_x, keeps_y)
     else:
         in_y, in_x = np.divmod(np.arange(len(left) * len(right)), max(len(left), 1))
     shared = [key.take(np.where(in_x < 0, len(left) + in_y, in_x)) for key in both]
-    places = _sorted_places(shared, like_r) if as_flag(sort, "sort") and shared else np.arange(len(in_x))
+    places = np.arange(len(in_x))
+    if as_flag(sort, "sort") and shared:
+        places = _places_in_table(shared) if is_table else _sorted_places(shared, like_r)
     rest = [each.iloc[:, np.delete(np.arange(each.shape[1]), own)] for each, own in ((left, keys_x), (right, keys_y))]
     parts = [frame_of((key.values[places] for key in shared), pd.RangeIndex(len(places)), left.columns[keys_x])]
     taken = [rest[1].columns, left.columns]
     for frame, other, chosen, suffix in zip(rest, taken, (in_x, in_y), cells_of(suffixes).texts(), strict=True):
         names = [f"{name}{suffix}" if name in other else name for name in frame.columns]
         parts.append(frame_rows(frame, chosen[places]).set_axis(names, axis=1).reset_index(drop=True))
-    return pd.concat(parts, axis=1).set_axis(automatic_labels(len(places)))
+    merged = pd.concat(parts, axis=1).set_axis(automatic_labels(len(places)))
+    return as_table(merged, may_have_key=True) if is_table else marked(merged, is_tibble=False)
 
 
 def _with_keys(frame: pd.DataFrame, by: object) -> tuple[pd.DataFrame, np.ndarray]:
@@ -114,6 +126,20 @@ def _pairs_in_order(
     in_x, in_y = _pairs(ours, theirs, keeps_x, keeps_y)
     places = np.lexsort((in_x, in_y, in_y < 0, in_x < 0))
     return in_x[places], in_y[places]
+
+
+def _pairs_of_table(
+    ours: np.ndarray, theirs: np.ndarray, keeps_x: bool, keeps_y: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """`_pairs`, in the order of the left side's rows. Those that only the right side has come last."""
+    in_x, in_y = _pairs(ours, theirs, keeps_x, keeps_y)
+    places = np.lexsort((in_y, in_x, in_x < 0))
+    return in_x[places], in_y[places]
+
+
+def _places_in_table(keys: list[Cells]) -> np.ndarray:
+    """A data.table sorts text by bytes, and puts missing values first."""
+    return order(*(in_byte_order(key).values for key in keys), na_last=False).to_numpy() - 1
 
 
 def _shell_order(keys: np.ndarray) -> np.ndarray:

@@ -15,7 +15,7 @@ from statclf.base.contingency_table import Table
 from statclf.base.flags import as_flag
 from statclf.base.row_labels import as_row_names, automatic_labels, without_text_labels
 from statclf.base.slots import HasSlots
-from statclf.base.tibbles import grouping_of, is_tibble, marked
+from statclf.base.tibbles import grouping_of, marked_like
 from statclf.base.values import Cells, RValue, cells_of, entries_of, has_names, is_frame, make_list, name_texts
 from statclf.errors import StatclfError, listing
 from statclf.inputs.factors import labels_of
@@ -24,6 +24,7 @@ from statclf.inputs.frames import column_names
 from statclf.inputs.matrices import are_names
 from statclf.inputs.results import DataInR, ListInR, in_r
 from statclf.printing.cells import counts_from_zero
+from statclf.printing.data_tables import is_data_table
 from statclf.printing.matrices import _made_unique
 from statclf.rlang.kinds import TEXTS, UNKNOWN, Kind, Labels
 from statclf.rlang.records import Trait, r_function
@@ -236,6 +237,8 @@ def _with_names_along(x: object, axis: int, value: object) -> RValue:
     x = as_pandas(x)
     unit = "rows" if axis == 0 else "columns"
     if isinstance(x, pd.DataFrame) and is_frame(x):
+        if axis == 0 and value is not None and is_data_table(x):
+            raise StatclfError("A data.table has no row names. Make it a frame with as_data_frame first.")
         result = x.set_axis(_frame_labels(_checked_names(value, x.shape[axis], unit), x, axis), axis=axis)
         return without_text_labels(result) if axis == 0 else _with_renamed_groups(result, x)
     cells = cells_of(x)
@@ -253,7 +256,7 @@ def _with_renamed_groups(renamed: pd.DataFrame, frame: pd.DataFrame) -> pd.DataF
     new_names = dict(zip(frame.columns, renamed.columns, strict=True))
     grouping = grouping_of(frame)
     keys = tuple(new_names[name] for name in grouping.columns)
-    return marked(renamed, is_tibble=is_tibble(frame), grouping=grouping._replace(columns=keys))
+    return marked_like(renamed, frame, grouping._replace(columns=keys))
 
 
 def _frame_labels(names: pd.Index | None, frame: pd.DataFrame, axis: int) -> pd.Index:

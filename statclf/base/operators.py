@@ -17,9 +17,11 @@ from statclf.base.contingency_table import Table
 from statclf.base.conversions import as_numeric
 from statclf.base.indexing.extracting import NUMBER_TYPES
 from statclf.base.integer_gaps import MISSING_INTEGER
+from statclf.base.tibbles import as_table
 from statclf.base.values import Cells, RValue, as_doubles, entries_of, is_frame, joined, matrix_cells, plain_booleans
 from statclf.errors import StatclfError, warn
 from statclf.inputs.foreign import as_pandas
+from statclf.printing.data_tables import is_data_table
 from statclf.printing.numbers import UNDEFINED
 from statclf.rlang.kinds import LARGEST_COUNT
 from statclf.rlang.operators import COMPARISONS, binary, unary
@@ -96,7 +98,8 @@ def _operate(x: object, symbol: str, y: object, like_r: bool) -> RValue:
         return table._with(np.reshape(values, table.shape, order="F"))
     frame = next((each for each in (x, y) if is_frame(each)), None)
     if frame is not None and values.dtype.kind != "b":
-        return pd.DataFrame(np.reshape(values, frame.shape, order="F"), frame.index, frame.columns)
+        result = pd.DataFrame(np.reshape(values, frame.shape, order="F"), frame.index, frame.columns)
+        return as_table(result) if is_data_table(x) or is_data_table(y) else result
     return replace(like.holding(values), is_table=like.is_table and values.dtype.kind != "b").to_result()
 
 

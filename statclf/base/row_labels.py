@@ -9,10 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from statclf.base.tibbles import is_tibble
+from statclf.base.integer_gaps import are_integers_with_gaps
+from statclf.base.tibbles import has_no_row_names
 from statclf.inputs.labels import Positions
 from statclf.inputs.rows import take_rows
 from statclf.printing.cells import counts_from_zero
+from statclf.printing.data_tables import is_data_table
 
 _TEXT_LABELS = "row labels are text"
 
@@ -38,9 +40,17 @@ def rows_at(x: Any, positions: np.ndarray) -> Any:
     chosen = take_rows(x, positions)
     if isinstance(chosen, pd.DataFrame):
         # An index with a name is a variable of the user's, which must not be lost.
-        is_renumbered = is_tibble(chosen) and not any(chosen.index.names)
+        is_renumbered = has_no_row_names(chosen) and not any(chosen.index.names)
         chosen.index = automatic_labels(len(chosen)) if is_renumbered else as_row_names(chosen.index)
-    return chosen
+    return with_integers_of(x, chosen)
+
+
+def with_integers_of(whole: Any, part: Any) -> Any:
+    """Some rows of a data.table, which shows its types. Integers are floats only as long as some are missing."""
+    for at in range(whole.shape[1]) if is_data_table(whole) else ():
+        if are_integers_with_gaps(whole.iloc[:, at].to_numpy()) and not part.iloc[:, at].hasnans:
+            part.isetitem(at, part.iloc[:, at].astype(np.int64))
+    return part
 
 
 def with_text_labels(frame: pd.DataFrame) -> pd.DataFrame:

@@ -18,6 +18,7 @@ from statclf.inputs.factors import labels_of
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.results import DataInR, ListInR, in_r
 from statclf.printing.cells import format_cells, width_of
+from statclf.printing.data_tables import is_data_table
 from statclf.printing.lists import Classed
 from statclf.printing.numbers import format_number, signif
 from statclf.rlang.kinds import NO_VALUE
@@ -126,7 +127,8 @@ def _list_lines(x: object, cells: Cells, indent: str, may_abridge: bool) -> Iter
         yield f"{'' if indent == ' ' else ' '}{name} {size} (S3: {'/'.join(classes)})"
     elif isinstance(x, pd.DataFrame):
         ending = {0: "s", 1: ":"}.get(len(cells), "s:")
-        yield f"'data.frame':\t{len(x)} obs. of  {len(cells)} variable{ending}"
+        start = "Classes ‘data.table’ and " if is_data_table(x) else ""
+        yield f"{start}'data.frame':\t{len(x)} obs. of  {len(cells)} variable{ending}"
     else:
         yield f"List of {len(cells)}" if len(cells) else " list()"
     names = [""] * len(cells) if cells.names is None else name_texts(cells.names).tolist()
@@ -137,6 +139,8 @@ def _list_lines(x: object, cells: Cells, indent: str, may_abridge: bool) -> Iter
         yield from others
     if len(cells) > _MOST_ENTRIES:
         yield "  [list output truncated]"
+    if is_data_table(x):
+        yield f'{indent}- attr(*, ".internal.selfref")=<externalptr> '
     if isinstance(x, Classed):
         yield f'{indent}- attr(*, "class")={_summary(Cells(name_texts(x.classes)), False, False)}'
 

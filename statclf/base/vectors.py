@@ -27,6 +27,7 @@ from statclf.errors import StatclfError, one_of, warn
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.vectors import as_count, as_number, as_numbers
+from statclf.printing.data_tables import is_data_table
 from statclf.printing.lists import RList
 from statclf.rlang.kinds import (
     COMPLETE_NUMBERS,
@@ -147,6 +148,7 @@ def append(x: object, values: object, after: float | None = None, *, like_r: boo
         return c(values) if is_first_factor else c(values, x, like_r=like_r)
     if at == size:
         return c(x, values, like_r=like_r)
+    x = c(x) if is_data_table(x) else x  # Its subscripts would choose rows.
     return c(index1(x, np.arange(1, at + 1)), values, index1(x, np.arange(at, size) + 1), like_r=like_r)
 
 

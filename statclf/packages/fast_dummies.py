@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.base.flags import as_flag
-from statclf.base.tibbles import is_tibble, marked
+from statclf.base.tibbles import UNGROUPED, marked_like
 from statclf.base.values import Cells, check_size
 from statclf.errors import StatclfError
 from statclf.inputs.collation import collation_key
@@ -67,4 +67,4 @@ def dummy_cols(
                 raise StatclfError(f"There is a column '{name}_{value}' already. Rename it first.")
     dropped = chosen if as_flag(remove_selected_columns, "remove_selected_columns") else []
     made = new_frame(result, len(frame)).drop(columns=dropped)
-    return marked(made.set_axis(frame.index) if any(frame.index.names) else made, is_tibble=is_tibble(frame))
+    return marked_like(made.set_axis(frame.index) if any(frame.index.names) else made, frame, UNGROUPED)

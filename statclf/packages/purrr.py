@@ -16,6 +16,7 @@ import numpy as np
 from statclf.base.calling import Function, matching_as_in_r
 from statclf.base.fields import field_of
 from statclf.base.indexing.extracting import element1, index1
+from statclf.base.indexing.subscripts import ALL
 from statclf.base.lists import elements_of
 from statclf.base.names import names, setNames
 from statclf.base.values import (
@@ -41,6 +42,7 @@ from statclf.packages.dplyr.binding import bind_cols, bind_rows
 from statclf.packages.dplyr.frames import Frame, as_column
 from statclf.packages.dplyr.kinds import with_unknown_columns
 from statclf.packages.vectors import integers, type_of, vector_of
+from statclf.printing.data_tables import is_data_table
 from statclf.rlang.kinds import FRAME, LIST, UNKNOWN, Kind, Labels, Shape
 from statclf.rlang.records import Facts, Trait, named, tidyverse_function
 from statclf.rlang.results import Given, entry_kind
@@ -265,7 +267,7 @@ def _holds(x: object, p: object, args: tuple[object, ...], kwargs: dict[str, obj
 
 def _entries_at(x: object, is_kept: np.ndarray) -> RValue:
     if x is None or is_frame(as_pandas(x)):
-        return index1(x, is_kept)
+        return index1(x, ALL, is_kept) if is_data_table(x) else index1(x, is_kept)
     return cells_of(x).take(np.flatnonzero(is_kept)).to_python()
 
 

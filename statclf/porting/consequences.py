@@ -73,6 +73,7 @@ _FUNCTION_MAKERS = (
 )
 _READER = re.compile(
     r"read[._](csv2?|tsv|delim2?|table|rds|excel|xlsx)|readLines|readRDS|load|excel_sheets|file\.exists|list\.files"
+    "|fread"
 )
 # Functions of these packages draw no random numbers, unless they are listed above. Those of any other may.
 _PREDICTABLE = (
@@ -83,7 +84,7 @@ _PICTURE_NAME = re.compile(
     r"(ggplot2::|)(geom|stat|coord|scale)_|(?!(ggplot2|lattice)::).*([Pp]lot|chart|::pie$|::heatmap$)"
 )
 # These change the variable that is their first argument. They are data.table's.
-_IN_PLACE = "set setDT setDF setnames setkey setkeyv setorder setorderv setcolorder setattr"
+_IN_PLACE = "set setDT setDF setnames setkey setkeyv setorder setorderv setcolorder setattr setnafill setindex"
 
 
 def functions_in(node: Expression) -> Iterator[tuple[str, RFunction]]:

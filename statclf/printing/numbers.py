@@ -16,6 +16,9 @@ _SPARE_BITS = np.uint64(0xFFFF)
 _UNDEFINED_MARK = 1
 
 
+INTEGER_MARK = 2  # of a NaN that stands for a missing integer
+
+
 def marked_nan(mark: int) -> float:
     return float((np.float64(np.nan).view(np.uint64) | np.uint64(mark)).view(np.float64))
 

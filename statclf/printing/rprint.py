@@ -20,6 +20,7 @@ from statclf.printing.cells import (
     label_text,
     mode_of,
 )
+from statclf.printing.data_tables import data_table_text, is_data_table
 from statclf.printing.lists import ListMatrix, is_r_list, list_text
 from statclf.printing.matrices import frame_text, is_matrix, list_matrix_text, matrix_text, printer_of
 from statclf.printing.vectors import factor_text, named_vector_text, vector_text
@@ -71,6 +72,8 @@ def r_text(x: Any, digits: int | None = None) -> str:
     if isinstance(x, pd.DataFrame):
         if (printer := printer_of(x)) is not None:
             return printer(x, digits)
+        if is_data_table(x):
+            return data_table_text(x, digits)
         return matrix_text(x, digits) if is_matrix(x) else frame_text(x, digits)
     if isinstance(x, ListMatrix):
         return list_matrix_text(x, digits)

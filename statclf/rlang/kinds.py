@@ -93,7 +93,7 @@ class Kind:
     has_no_other_entry: bool = False
     each_entry: "Kind | None" = None  # what holds for every entry of a list
     may_repeat_names: bool = False
-    may_be_tibble: bool = True  # In a script that makes no tibble, nothing is one, whatever this says.
+    may_be_tibble: bool = True  # or a data.table. In a script that makes none, nothing is one, whatever this says.
     groups: tuple[str, ...] | None = None  # the columns that a frame is grouped by, if that is known
     r_class: str = ""  # of a result, the function that made it, such as "lm" or "summary.lm"
     is_tally: bool = False  # Like a count of cases, it may well be zero, where Python's division is not R's.

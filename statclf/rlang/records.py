@@ -210,6 +210,7 @@ def load_base_records() -> None:
     for package in ("base", "models", "inference", "evaluation", "selection", "reports", "plots", "saving"):
         load(f"statclf.{package}")
     load("statclf.packages.caret")
+    load("statclf.packages.data_table")
     load("statclf.packages.rocr")
     for module in ("generics", "packages.e1071", "printing.rprint", "rlang.sequences", "porting.verbs"):
         importlib.import_module(f"statclf.{module}")

@@ -24,6 +24,7 @@ from statclf.base.values import Cells, as_doubles, frame_columns, is_data, is_fr
 from statclf.errors import StatclfError, brief, from_extra
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.precision import LONG_INTEGER
+from statclf.printing.data_tables import is_data_table
 from statclf.printing.lists import Classed
 from statclf.printing.numbers import is_undefined
 from statclf.saving.from_r import NA_BITS, Node
@@ -84,6 +85,8 @@ class Writer:
     def _frame(self, frame: Any) -> Node:
         if grouping_of(frame):
             raise StatclfError("A frame's groups cannot be written for R. Call ungroup first.")
+        if is_data_table(frame):
+            raise StatclfError("A data.table cannot be written for R. Call as_data_frame first.")
         row_names = self._row_names(frame)
         classes = ["tbl_df", "tbl", "data.frame"] if is_tibble(frame) else ["data.frame"]
         attributes = {"names": self._texts(frame.columns), "class": self._texts(classes), "row.names": row_names}

@@ -63,7 +63,7 @@ def _merit(rows: list[Row], has_header: bool) -> tuple[int, bool] | None:
         return None
     first = alike[0]
     above = rows[: rows.index(first)]
-    is_first = all(row.is_comment for row in above) and not (above and has_header and _has_numbers(first, alike[1:]))
+    is_first = all(row.is_comment for row in above) and not (above and has_header and has_numbers(first, alike[1:]))
     shows_header = is_first or _words_above(first, alike[1:]) > 0
     # One column may hold lists, such as a;b. If longer ones fill it, `find_header` stops at the line above them.
     may_have_header = len(first.fields) > 2 or first.text.startswith('"') or _is_set_off(rows, first) or not has_header
@@ -92,7 +92,7 @@ def _numeric_columns(rows: list[Row]) -> list[int]:
     return [at for at, cells in enumerate(values) if sum(map(is_number, cells)) > len(cells) / 2]
 
 
-def _has_numbers(row: Row, below: list[Row]) -> bool:
+def has_numbers(row: Row, below: list[Row]) -> bool:
     """Whether it has numbers that could be values, which rising years above other numbers and pandas' ,0,1 are not."""
     numbers = {at: text.strip() for at, text in enumerate(row.fields[:_JUDGED_COLUMNS]) if is_number(text)}
     texts = list(numbers.values())
@@ -105,7 +105,7 @@ def _has_numbers(row: Row, below: list[Row]) -> bool:
 
 def _words_above(row: Row, below: list[Row]) -> int:
     """How many columns of numbers the row could name. It names none if it has a number that could be a value."""
-    if _has_numbers(row, below):
+    if has_numbers(row, below):
         return 0
     above = [row.fields[at] for at in _numeric_columns(below) if at < len(row.fields)]
     return sum(not is_gap(text) and (is_number(text) or bool(re.match(r"\D*[^\W\d]", text))) for text in above)
@@ -141,7 +141,7 @@ def find_header(rows: list[Row], has_header: bool, may_be_one_short: bool) -> li
     # Nothing below the first of the fullest rows can be the header, since that row is the header or else data.
     filled = [min(row.filled, width) for row in rows]
     lead = range(filled.index(max(filled)) + 1)
-    at = max((at for at in lead if not _has_numbers(rows[at], rows[at + 1 :])), key=filled.__getitem__, default=0)
+    at = max((at for at in lead if not has_numbers(rows[at], rows[at + 1 :])), key=filled.__getitem__, default=0)
     if at and _are_titles(rows[:at], rows[at], rows[at + 1 :], width):
         return rows[at:]
     first = rows[0]
@@ -150,7 +150,7 @@ def find_header(rows: list[Row], has_header: bool, may_be_one_short: bool) -> li
     if at:
         is_doubtful = has_words or at > 1 or first.reach < width
     else:
-        is_unusual = first.is_comment or len(first.fields) != len(other.fields) or _has_numbers(first, rows[1:])
+        is_unusual = first.is_comment or len(first.fields) != len(other.fields) or has_numbers(first, rows[1:])
         is_doubtful = has_words and (is_unusual or _is_set_off(rows, other))
         is_doubtful |= first.text.startswith("# ") and not _numeric_columns(rows[1:])
         is_doubtful |= first.filled == 1 and len(first.fields) >= width > 2
@@ -213,7 +213,7 @@ def check_header(rows: list[Row], is_given: bool, may_warn: bool) -> None:
     numeric = _numeric_columns(below[1:] or below)
     above = [text for at in numeric for text in header.fields[at : at + 1] if text.strip()]
     words = sum(not is_number(text) and not is_gap(text) for text in above)
-    has_values = _has_numbers(header, below) or any(map(is_gap, above))
+    has_values = has_numbers(header, below) or any(map(is_gap, above))
     if not is_given and has_values and words <= len(above) / 2:
         raise StatclfError(
             f"Line {header.first} has values where the names of the columns should be. If it is data, pass "

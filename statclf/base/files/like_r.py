@@ -140,7 +140,7 @@ def _typed(
     scanner: Scanner, rows: list[str], names: list[str], kinds: list[str | None], given: dict[str, Any]
 ) -> pd.DataFrame:
     """The columns that are kept, labelled by their places in the file."""
-    cells = _cells(scanner, rows, kinds, given["dec"], given["na_strings"])
+    cells = scanned_cells(scanner, rows, kinds, given["dec"], given["na_strings"])
     conversion = Conversion(given["na_strings"], given["dec"], as_flag(given["tryLogical"], "tryLogical"))
     as_is = _as_is(given, names)
     are_numbers = is_numeric(cells)
@@ -158,7 +158,9 @@ def _typed(
     return pd.concat([others, pd.DataFrame(converted, cells.index)], axis=1).sort_index(axis=1)
 
 
-def _cells(scanner: Scanner, rows: list[str], kinds: list[str | None], dec: str, missing: list[str]) -> pd.DataFrame:
+def scanned_cells(
+    scanner: Scanner, rows: list[str], kinds: list[str | None], dec: str, missing: list[str]
+) -> pd.DataFrame:
     """pandas reads the numbers, except where it would take more for a number or for a missing value than R does."""
     sep = scanner.sep
     if not rows:

@@ -13,7 +13,7 @@ from statclf.base.matrix_columns import matrix_column
 from statclf.base.names import names as field_names
 from statclf.base.names import rownames
 from statclf.base.row_labels import automatic_labels, rows_at
-from statclf.base.tibbles import is_tibble, marked_like
+from statclf.base.tibbles import has_no_row_names, is_tibble, marked_like
 from statclf.base.values import (
     Cells,
     RValue,
@@ -29,11 +29,12 @@ from statclf.base.values import (
     name_texts,
     take_names,
 )
-from statclf.errors import StatclfError
+from statclf.errors import StatclfError, UnsupportedError
 from statclf.formulas.terms import Terms
 from statclf.inputs.accepted import Array
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.results import ListInR, in_r
+from statclf.printing.data_tables import is_data_table
 from statclf.printing.lists import RList
 from statclf.printing.matrices import MATRIX_COLUMNS, _made_unique
 from statclf.rlang.records import Trait, r_function
@@ -50,6 +51,7 @@ def index1(x: object, *subscripts: object, drop: bool | None = None, like_r: boo
     gives NA. One row or column of a matrix, or one column of a frame, becomes a vector unless `drop` is false.
     With `like_r`, as with R's `drop = TRUE`, a factor also loses its unused levels, and one row of a frame becomes a
     list. A tibble's column becomes a vector only with `drop=True`, and its rows are numbered afresh.
+    A data.table's never does, and a lone subscript chooses its rows, where a missing truth counts as false.
 
     R: the operator `[`.
 
@@ -80,6 +82,8 @@ def index1(x: object, *subscripts: object, drop: bool | None = None, like_r: boo
     subscripts = subscripts or (ALL,)
     if not is_data(x) and len(subscripts) == 1:
         return fields_at(x, subscripts[0])
+    if is_data_table(x):
+        return _of_data_table(x, subscripts)
     if is_tibble(x):
         return _of_frame(x, subscripts, bool(drop), like_r=False)
     drop = drop is None or drop
@@ -172,6 +176,17 @@ def _of_frame(frame: pd.DataFrame, subscripts: tuple[object, ...], drop: bool, l
     return _rows_of(_columns(frame, subscripts[1], columns), subscripts[0], rows)
 
 
+def _of_data_table(table: pd.DataFrame, subscripts: tuple[object, ...]) -> RValue:
+    rows, *columns = subscripts
+    if rows is not ALL:
+        cells = cells_of(rows, "A subscript")
+        if cells.kind not in ("logical", "integer", "numeric") or cells.shape[1:] not in ((), (1,)):
+            raise UnsupportedError("A data.table's rows are chosen by numbers or by a mask. statclf lacks its joins.")
+        if cells.kind == "logical":
+            rows = cells.numbers() == 1
+    return _of_frame(table, (rows, *(columns or [ALL])), drop=False, like_r=False)
+
+
 def _rows_of(frame: pd.DataFrame, subscript: object, positions: np.ndarray) -> pd.DataFrame:
     return frame if subscript is ALL else frame_rows(frame, positions)
 
@@ -207,7 +222,8 @@ def frame_rows(frame: pd.DataFrame, positions: np.ndarray) -> pd.DataFrame:
     if positions.min(initial=0) >= 0:
         return rows_at(frame, positions)
     columns = {j: _typed(column_cells(frame, j).take(positions)) for j in range(frame.shape[1])}
-    labels = automatic_labels(len(positions)) if is_tibble(frame) else take_names(frame.index, positions).fillna("NA")
+    is_numbered = has_no_row_names(frame)
+    labels = automatic_labels(len(positions)) if is_numbered else take_names(frame.index, positions).fillna("NA")
     return marked_like(pd.DataFrame(columns, labels).set_axis(frame.columns, axis=1), frame)
 
 

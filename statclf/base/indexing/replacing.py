@@ -9,6 +9,7 @@ import pandas as pd
 
 from statclf.base.indexing.extracting import NUMBER_TYPES, frame_rows, plain_place, with_distinct_names
 from statclf.base.indexing.subscripts import ALL, Selection, crossed, select, select_along_axes, select_cells
+from statclf.base.integer_gaps import are_integers_with_gaps, as_integers
 from statclf.base.row_labels import automatic_labels
 from statclf.base.tibbles import is_tibble, marked_like
 from statclf.base.values import (
@@ -31,6 +32,7 @@ from statclf.errors import StatclfError, listing, warn
 from statclf.inputs.factors import labels_of
 from statclf.inputs.foreign import as_pandas
 from statclf.printing.cells import counts_from_zero
+from statclf.printing.data_tables import is_data_table
 from statclf.printing.lists import Classed, RList
 from statclf.rlang.records import Trait, r_function
 
@@ -54,6 +56,8 @@ def replace1(x: object, *subscripts: object, value: object, in_place: bool = Fal
     x = as_pandas(x)
     value = as_pandas(value)
     subscripts = subscripts or (ALL,)
+    if isinstance(x, pd.DataFrame) and is_data_table(x):
+        return _in_data_table(x, subscripts, value)
     if isinstance(x, pd.DataFrame) and is_frame(x):
         changed = _in_frame(x, subscripts, value, like_r)
         return with_distinct_names(changed) if changed.shape[1] > x.shape[1] else changed
@@ -221,6 +225,32 @@ def _in_frame(frame: pd.DataFrame, subscripts: tuple[object, ...], value: object
     return result
 
 
+def _in_data_table(table: pd.DataFrame, subscripts: tuple[object, ...], value: object) -> pd.DataFrame:
+    """A column keeps its type, unless it is replaced whole. Where R would then cut a value short, this stops."""
+    rows, *others = subscripts
+    if not others and getattr(rows, "ndim", 1) == 2:
+        return _in_frame(table, subscripts, value, like_r=True)
+    if rows is not ALL and cells_of(rows, "A subscript").kind in ("character", "factor"):
+        raise StatclfError("A data.table's rows are chosen by numbers or by a mask. Name columns in the second place.")
+    columns = others or [ALL]
+    is_single = value is not None and len(cells_of(value)) == 1 and not cells_of(value).is_list
+    if rows is ALL and not (is_single and len(table) > 1):
+        return _in_frame(table, (ALL, *columns), value, like_r=False)
+    changed = _in_frame(table, (np.arange(len(table)) + 1 if rows is ALL else rows, *columns), value, like_r=False)
+    for at, name in enumerate(table.columns):
+        old = column_cells(table, at)
+        new = column_cells(changed, at)
+        kind = "integer" if are_integers_with_gaps(old.values) else old.kind
+        if (kind, new.kind) == ("integer", "numeric") and not (new.numbers() % 1 > 0).any():
+            _set_column(changed, at, Cells(as_integers(new.numbers(), new.missing())))
+        elif kind != new.kind:
+            raise StatclfError(
+                f"A data.table keeps column '{name}' {kind}, so R would change this {new.kind} value to fit it. "
+                "Convert the column first, as with as.numeric."
+            )
+    return changed
+
+
 def _set_column(frame: pd.DataFrame, position: int, column: Cells) -> None:
     if column.is_list:
         raise StatclfError("A column of a data frame must be a vector, not a list.")
@@ -309,6 +339,8 @@ def replace_element1(
             raise StatclfError("A column must be one vector. To add several columns, use data_frame(x, value).")
         rows = x if x.shape != (0, 0) else marked_like(pd.DataFrame(index=automatic_labels(len(column))), x)
         return _in_frame(rows, subscripts, column.values, like_r)
+    if is_data_table(x) and len(subscripts) == 1:
+        return replace1(x, ALL, *subscripts, value=None)
     if (
         x is None
         or (not is_frame(x) and cells_of(x).is_list)

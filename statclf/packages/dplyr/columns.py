@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from statclf.base.tibbles import grouping_of, is_tibble, marked
+from statclf.base.tibbles import grouping_of, marked_like
 from statclf.base.values import Cells, RValue, cells_of
 from statclf.errors import StatclfError
 from statclf.packages.dplyr.frames import Frame, checked_frame, column, in_order
@@ -23,7 +23,7 @@ def with_only(frame: Frame, chosen: Mapping[str, str]) -> Frame:
     new_names = {old: new for new, old in chosen.items()}
     grouping = grouping_of(frame)
     keys = tuple(new_names[name] for name in grouping.columns if name in new_names)
-    return marked(result, is_tibble=is_tibble(frame), grouping=grouping._replace(columns=keys))
+    return marked_like(result, frame, grouping._replace(columns=keys))
 
 
 def _choice(unnamed: tuple[object, ...], named: Mapping[str, object]) -> list[object]:

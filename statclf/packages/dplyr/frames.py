@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from statclf.base.indexing.extracting import with_distinct_labels
-from statclf.base.row_labels import are_names, automatic_labels
+from statclf.base.row_labels import are_names, automatic_labels, with_integers_of
 from statclf.base.tibbles import is_tibble, marked_like
 from statclf.base.values import Cells, RValue, as_doubles, column_cells, is_frame, name_texts
 from statclf.errors import StatclfError, suggestion
@@ -59,7 +59,7 @@ def rows_of(frame: Frame, positions: np.ndarray) -> Frame:
     elif chosen.index.has_duplicates:
         places = zip(name_texts(chosen.index), chosen.index.duplicated(keep=False), strict=True)
         chosen.index = [f"{name}...{at}" if repeats else name for at, (name, repeats) in enumerate(places, 1)]
-    return marked_like(chosen, frame)
+    return marked_like(with_integers_of(frame, chosen), frame)
 
 
 def as_column(value: object, count: int, name: str) -> Cells:

@@ -6,7 +6,7 @@ import numpy as np
 
 from statclf.base.flags import as_flag
 from statclf.base.row_labels import automatic_labels
-from statclf.base.tibbles import UNGROUPED, Grouping, grouping_of, is_tibble, marked
+from statclf.base.tibbles import UNGROUPED, Grouping, grouping_of, is_tibble, marked, marked_like
 from statclf.base.values import RValue, object_array
 from statclf.packages.dplyr.frames import Frame, checked_frame, in_order, rows_of
 from statclf.packages.dplyr.groups import groups_of
@@ -78,7 +78,7 @@ def ungroup(data: Frame, /, *columns: object) -> Frame:
     grouping = grouping_of(frame)
     removed = selected_names(frame, list(columns))
     left = grouping._replace(columns=tuple(name for name in grouping.columns if name not in removed))
-    return marked(frame.copy(), is_tibble=is_tibble(frame), grouping=left if columns else UNGROUPED)
+    return marked_like(frame.copy(), frame, left if columns else UNGROUPED)
 
 
 @tidyverse_function(

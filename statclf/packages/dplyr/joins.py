@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from statclf.base.flags import as_flag
-from statclf.base.tibbles import grouping_of, is_tibble, marked
+from statclf.base.tibbles import grouping_of, marked_like
 from statclf.base.values import Cells, cells_of, check_size
 from statclf.errors import StatclfError, one_of, warn
 from statclf.packages.dplyr.combining import combined, taken
@@ -115,7 +115,7 @@ def _joined(x: Frame, y: Frame, keys: _Keys, in_x: np.ndarray, in_y: np.ndarray,
         result.index = x.index[in_x]  # An index with a name is a variable of the user's, which must not be lost.
     grouping = grouping_of(x)
     kept = tuple(name for name in grouping.columns if name in columns)
-    return marked(result, is_tibble=is_tibble(x), grouping=grouping._replace(columns=kept))
+    return marked_like(result, x, grouping._replace(columns=kept))
 
 
 def _kind_of_join(given: Given) -> Kind:

@@ -7,6 +7,7 @@ from statclf.base.indexing.replacing import replace1, replace_element1
 from statclf.base.vectors import may_be_factor
 from statclf.packages.vectors import LOST_NAMES
 from statclf.porting.infer.calls import translates
+from statclf.porting.infer.data_tables import as_stored_in, checked_for_rows, may_be_data_table, refuse_query
 from statclf.porting.infer.indices import ALL, Index, by_position, indices_of, is_recycled, verb
 from statclf.porting.infer.matrix_columns import after_scaling, as_stored
 from statclf.porting.infer.operators import as_double, as_int
@@ -48,6 +49,10 @@ def _assignment(node: Assignment, scope: Scope) -> Statements:
     if not (isinstance(whole, Variable) and whole.key == scope.own(name).key):
         return [Assign(scope.assign(name, copy.kind), copy)]
     plain = _in_place(whole, indices, value, is_double=replacement.meaning == "base::[[<-")
+    if plain and may_be_data_table(whole.kind, scope):
+        # A data.table has rules of its own for `[<-`, so a change within a column must not become one either.
+        is_column = replacement.meaning == "base::[[<-" and not _calls(plain[0].value, "replace1", whole)
+        plain = plain if is_column else None
     if whole.kind.is_matrix and id(node) in scope.script.outline.attempted:
         plain = None  # No handler takes NumPy's error for a cell that is not there.
     statement, kind = plain or (Assign(whole, copy), copy.kind)
@@ -64,6 +69,13 @@ def _assignment(node: Assignment, scope: Scope) -> Statements:
                 Assign(whole, replace(change, named=(*named, ("in_place", literal(True))), kind=kind), changes=True)
             ]
     return [statement]
+
+
+def _calls(value: Value, function: str, first: Variable) -> bool:
+    match value:
+        case Apply(Imported(name), (Variable() as variable, *_)):
+            return name == function and variable.key == first.key
+    return False
 
 
 @translates(replace1)
@@ -86,8 +98,20 @@ def _parts(node: Call, scope: Scope) -> tuple[Value, list[Index], Value, Apply]:
     is_numbering = is_column and isinstance(given, Call) and given.meaning in _NUMBERINGS
     value = scope.infer_for(given, need | Need.TYPE if is_numbering else need)
     scope.stored[id(given)] = value.kind
-    indices = indices_of(tuple(written), scope)
-    whole = scope.infer(first)
+    if (
+        scope.script.outline.has_data_tables
+        and not is_double
+        and written
+        and may_be_data_table(scope.early(first), scope)
+    ):
+        refuse_query(tuple(written))
+        whole = checked_for_rows(scope.kept(first, "table"), written[0][1], scope)
+        indices = indices_of(tuple(written), scope)
+    else:
+        indices = indices_of(tuple(written), scope)
+        whole = scope.infer(first)
+    if node.function.endswith("$<-") and not (isinstance(given, Call) and given.meaning == "base::[<-"):
+        value = as_stored_in(whole, indices[0].kind.text or "", value, scope)
     is_atomic = whole.kind.is_vector or whole.kind.is_matrix or whole.kind.mode in ("number", "text", "logical")
     if is_atomic and node.function.endswith("$<-"):
         whole = invoke("as_list", whole, kind=LIST)  # Only a list has `$`, so R makes it one.
@@ -111,6 +135,7 @@ def _parts(node: Call, scope: Scope) -> tuple[Value, list[Index], Value, Apply]:
 
 def with_column(frame: Value, name: str, value: Value, scope: Scope) -> Value:
     """A copy of a frame, with this column changed or added."""
+    value = as_stored_in(frame, name, value, scope)
     # `transform` makes a plain column of a matrix, unless it replaces one.
     stored = value.kind.values("vector") if value.kind.is_matrix and name not in frame.kind.entries else value.kind
     kind = _frame_after(frame.kind, [Index(literal(name))], stored) if frame.kind.is_frame else UNKNOWN

@@ -31,6 +31,7 @@ from statclf.rlang.tree import EMPTY, Chain, Definition, Expression, Name, Subsc
 _PRINTERS = ("base::print", "base::cat", "base::writeLines", "utils::str", "stats::printCoefmat")
 _OF_FIT = ("stats::predict", "stats::fitted")
 WITH_SUMMARIES = "rows with summaries"  # the class of a group in `summarise`, whose entries may be single values
+TABLE_HEADER = "of a data.table, R may show other types for whole numbers and dates, and a key or an index."
 
 LOADED = Variable("loaded", "workspace")  # the variables of all the files that `load` has read
 # Scripts pass these functions to models by name. Any other function's name may well be a variable's, as `df` is.
@@ -135,6 +136,8 @@ class Scope:
         # Distances print as R's do. Their difference is only for what is computed from them.
         layout = "" if printed.r_class == "dist" else printed.printout_differs
         self.effects.differences += filter(None, (layout, shown_difference(printed)))
+        if self.script.outline.has_data_tables and printed.may_be_tibble and printed.shape in ("frame", "list", "any"):
+            self.effects.differences += [TABLE_HEADER] if printed.mode == "any" and not printed.r_class else []
         if printed.shape in ("frame", "list"):
             inner = filter(None, (entry.printout_differs for entry in printed.entries.values()))
             self.effects.differences += [

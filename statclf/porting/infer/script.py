@@ -36,6 +36,7 @@ from statclf.rlang.tree import (
 
 # The starts of the functions' names. A file of R's may hold any kind of frame.
 _GROUP_MAKERS = ("dplyr::group_by", "dplyr::rowwise", "base::readRDS", "base::load", "readr::read_rds")
+_TABLE_MAKERS = ("data.table::fread", "data.table::data.table", "data.table::as.data.table")
 _TIBBLE_MAKERS = (
     *_GROUP_MAKERS,
     "dplyr::",
@@ -108,6 +109,12 @@ def _overflows_exp(node: Expression) -> bool:
     return isinstance(node, Constant) and isinstance(node.value, float) and node.value > math.log(sys.float_info.max)
 
 
+def _makes_data_table(node: Expression) -> bool:
+    if not (isinstance(node, Call | Known) and node.record and node.record.name in _TABLE_MAKERS):
+        return False
+    return not isinstance(node, Call) or dict(node.arguments).get("data.table") not in (Constant(False), Name("F"))
+
+
 class Outline:
     """What can be read off the tree at once."""
 
@@ -123,8 +130,9 @@ class Outline:
             False  # The script has an infinite number, or asks for NaN, which Python's operators make as NA.
         )
         self.has_dates = False
-        self.has_tibbles = False
         self.has_groups = False
+        self.has_data_tables = any(map(_makes_data_table, parts(whole)))
+        self.has_tibbles = self.has_data_tables  # These too keep a single column a frame, and have no row names.
         self.quantities: set[str] = set()  # names that are computed with, as no one does with T for TRUE
         for part in parts(whole):
             function = part.record.name if isinstance(part, Call | Known) and part.record else ""

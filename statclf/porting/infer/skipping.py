@@ -23,6 +23,8 @@ def refusal(statement: Statement, cause: str, scope: Scope) -> typed.Refusal:
         or (_may_leave(node) and not is_result)
         or (not _only_defines(node) and consequences.may_change_a_file_that_is_read(node, place))
     )
+    # R changes a data.table in place, and with it every other variable that holds the same table.
+    stops |= script.outline.has_data_tables and not _only_defines(node) and bool(changed_in_place(node))
     if Consequence.MAY_DRAW in found:
         script.miss_draws(f"line {statement.line} is not ported, and may have drawn random numbers before these.")
     if Consequence.STARTS_PICTURE in found and scope.parent is None:

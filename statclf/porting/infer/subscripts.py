@@ -12,6 +12,7 @@ from statclf.base.fields import OF_SOME_FITS
 from statclf.base.indexing.sizes import found_size
 from statclf.porting.infer.arithmetic import is_word
 from statclf.porting.infer.calls import paired_by_position
+from statclf.porting.infer.data_tables import may_be_data_table, prepared, refuse_query
 from statclf.porting.infer.indices import Index, by_position, indices_of, verb
 from statclf.porting.infer.matrix_columns import DIFFERENCE, as_read
 from statclf.porting.infer.operators import as_int
@@ -114,9 +115,17 @@ def _subscript(node: Subscript, scope: Scope) -> Value:
             return invoke("formula", scope.infer(fit))
         case Subscript(Call("base::dim", ((None, whole),)), ((None, Constant(1.0 | 2.0 as axis)),), False):
             return scope.infer(call("base::nrow" if axis == 1 else "base::ncol", whole))
-    target = scope.infer(node.target)
-    indices = indices_of(node.arguments, scope)
+    may_be_table = False
+    if scope.script.outline.has_data_tables and not node.is_double:
+        refuse_query(node.arguments)
+        may_be_table = may_be_data_table(scope.early(node.target), scope)
+    target, arguments = prepared(node, scope) if may_be_table else (scope.infer(node.target), node.arguments)
+    indices = indices_of(arguments, scope)
     name = "element1" if node.is_double else "index1"
+    if may_be_table and len(indices) == 1 and "drop" not in dict(node.arguments):
+        # It chooses the rows of a data.table, and the columns of any other frame.
+        is_frame = target.kind.shape == "frame" and indices[0].kind.is_vector
+        return verb(name, target, indices[0].value, kind=FRAME if is_frame else UNKNOWN)
     if (drop := dict(node.arguments).get("drop")) is not None:
         flag = scope.infer(drop)
         is_frame = flag.kind.value is False and target.kind.shape == "frame"
