@@ -47,7 +47,7 @@ CHAPTERS = {
     "inference": "Inference",
     "evaluation": "Evaluation",
     "selection": "Selection",
-    "packages": "caret and ROCR",
+    "packages": "caret, ROCR and data.table",
     "plots": "Plots",
     "reports": "Reports and saved models",
     "saving": "Reports and saved models",

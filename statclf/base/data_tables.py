@@ -5,7 +5,6 @@ A data.table is a frame with a mark in `attrs`, as a tibble is. It has no row na
 
 from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
 
 from statclf.base.frames import side_by_side
@@ -48,4 +47,4 @@ def in_byte_order(cells: Cells) -> Cells:
         return cells
     texts = cells.texts()
     levels = sorted(labels_of(pd.unique(texts[~cells.missing()])))
-    return Cells(pd.Categorical(np.where(cells.missing(), None, texts), levels))
+    return Cells(pd.Categorical(pd.Series(texts, dtype=object).mask(cells.missing()), levels))

@@ -75,7 +75,8 @@ class Typing(NamedTuple):
         present, is_present = _present(texts, is_missing, layout.dec)
         kind = self._kind(name, present, asked)
         if kind in ("character", "factor"):
-            words = Cells(np.where(is_missing, None, texts)[codes])
+            texts[is_missing] = None
+            words = Cells(texts[codes])
             is_factor = kind == "factor" or self.makes_factors
             return in_byte_order(words).values if is_factor else pd.array(words.values, dtype=_text_type())
         places = np.where(is_present, np.cumsum(is_present) - 1, -1)[codes]

@@ -108,7 +108,11 @@ def _number(value: float) -> str:
     """Up to 15 significant digits, in scientific notation where that is shorter."""
     if not np.isfinite(value) or not value:
         return {np.inf: "Inf", -np.inf: "-Inf"}.get(value, "0")
-    mantissa, exponent = f"{value:.14e}".split("e")
-    scientific = f"{mantissa.rstrip('0').rstrip('.')}e{exponent}"
-    fixed = f"{Decimal(scientific):f}"
+    # data.table's last digit is nearly always that of sixteen digits which are computed in doubles, and then rounded.
+    exact = Decimal(value)
+    sixteen = int(float(abs(exact).scaleb(-exact.adjusted())) * 1e15)
+    rounded = Decimal((sixteen + 5) // 10).scaleb(exact.adjusted() - 14).copy_sign(exact).normalize()
+    mantissa, exponent = f"{rounded:e}".split("e")
+    scientific = f"{mantissa}e{int(exponent):+03d}"
+    fixed = f"{rounded:f}"
     return fixed if len(fixed) <= len(scientific) + settings.scipen else scientific
