@@ -14,7 +14,6 @@ from statclf.base.files.scanning import Scanner
 from statclf.base.values import Cells, cells_of, object_array
 from statclf.errors import StatclfError, warn
 from statclf.inputs.accepted import Array
-from statclf.packages.data_table.layout import Layout
 from statclf.printing.numbers import UNDEFINED
 
 _SPREADSHEET_ERRORS = dict.fromkeys(["#DIV/0!", "#VALUE!"], UNDEFINED)
@@ -33,7 +32,19 @@ _PATTERNS = [
 ]
 
 
+class Layout(NamedTuple):
+    """A file that has been divided into rows."""
+
+    scanner: Scanner
+    names: list[str]
+    rows: list[str]  # Each has a field for every name.
+    places: list[int]  # of the rows, among the scanner's lines
+    dec: str
+
+
 class Typing(NamedTuple):
+    """The arguments of `fread` that govern how fields become values."""
+
     missing: list[str]
     integer64: str
     makes_factors: bool

@@ -1,32 +1,22 @@
 """How `fread` finds a file's separator, decimal mark, header and rows."""
 
 import re
-from typing import TYPE_CHECKING, NamedTuple
 
 from statclf.base.files.cells import check_filling, check_width
 from statclf.base.files.layout import has_numbers
 from statclf.base.files.rows import Row
 from statclf.base.files.scanning import Scanner
 from statclf.errors import StatclfError
-
-if TYPE_CHECKING:
-    from statclf.packages.data_table.columns import Typing
+from statclf.packages.data_table.columns import Layout, Typing
 
 _JUDGED_LINES = 100
 _SEPARATORS = ",|;\t"
 _WHOLE_LINE = "\0"  # No text has this separator, so each line is one field.
 
 
-class Layout(NamedTuple):
-    scanner: Scanner
-    names: list[str]
-    rows: list[str]  # Each has a field for every name.
-    dec: str
-
-
 def layout_of(
     text: str,
-    typing: "Typing",
+    typing: Typing,
     *,
     sep: str | None,
     dec: str | None,
@@ -58,9 +48,9 @@ def layout_of(
     if is_one_short or (_has_header(fields, top, scanner, typing, dec) if header is None else header):
         written = [""] * is_one_short + typing.unquoted(fields, scanner, "the header")
         names = [name if name and name not in typing.missing else f"V{at}" for at, name in enumerate(written, 1)]
-        return Layout(scanner, names, below, dec)
+        return Layout(scanner, names, below, places[1:], dec)
     rows = [first, *below]
-    return Layout(scanner, [f"V{at + 1}" for at in range(len(fields))], rows[: most or None], dec)
+    return Layout(scanner, [f"V{at + 1}" for at in range(len(fields))], rows[: most or None], places, dec)
 
 
 def _separator(text: str, quote: str, dec: str | None, *, takes_widest: bool) -> str:
@@ -142,7 +132,7 @@ def _has_only_commas(column: tuple[str, ...]) -> bool:
     return any(all(re.fullmatch(pattern, cell.strip()) for cell in column) for pattern in patterns)
 
 
-def _has_header(fields: list[str], top: list[list[str]], scanner: Scanner, typing: "Typing", dec: str) -> bool:
+def _has_header(fields: list[str], top: list[list[str]], scanner: Scanner, typing: Typing, dec: str) -> bool:
     """It has one if text stands above a column of other values, or if the first line has nothing but text."""
     own = [typing.type_of([field], scanner, dec) for field in fields]
     if set(own) == {"character"}:

@@ -68,6 +68,7 @@ def fread(
     1:       7   1.5
     2:      12    NA
     """
+    from statclf.base.files.totals import warn_of_sums
     from statclf.packages.data_table.columns import Typing
     from statclf.packages.data_table.layout import layout_of
 
@@ -100,6 +101,8 @@ def fread(
     names = [names[at] for at in places] if col_names is None else cells_of(col_names).texts().tolist()
     check_lengths({"col_names": len(names), "a row of the file": len(places)})
     frame = frame_of(columns, None, pd.Index(names, dtype=str)).iloc[:most]
+    if most is None and places:
+        warn_of_sums(frame.set_axis(layout.scanner.numbers_of(layout.places)))
     frame.index = automatic_labels(len(frame))
     return as_table(frame) if as_flag(data_table, "data_table") else frame
 

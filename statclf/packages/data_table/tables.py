@@ -43,7 +43,7 @@ def data_table(*columns: object, arg_names: Sequence[str] = (), **named: object)
 
 
 @r_function("data.table::as.data.table", returns=DATA_TABLE)
-def as_data_table(x: object, keep_rownames: bool | str = False) -> pd.DataFrame:
+def as_data_table(x: object, *, keep_rownames: bool | str = False) -> pd.DataFrame:
     """A frame, matrix or vector as a data.table. With `keep_rownames` the row names become a column, by default rn.
 
     >>> rprint(as_data_table(head(data("mtcars")[["mpg"]], 1), keep_rownames=True))
@@ -76,7 +76,10 @@ def is_data_table(x: object) -> bool:
 
 @r_function(traits=Trait.SHARES_MEMORY)
 def not_data_table(x: Value) -> Value:
-    """`x` itself, unless it is a data.table. A port calls it before a subscript that a data.table reads as a query."""
+    """`x` itself, unless it is a data.table. A port calls it before a subscript that a data.table reads as a query.
+
+    R: the operator `[`.
+    """
     if is_data_table(x):
         raise UnsupportedError(
             "A data.table reads this subscript as a query, which statclf lacks. Use as.data.frame on the table first."
@@ -86,13 +89,19 @@ def not_data_table(x: Value) -> Value:
 
 @r_function(traits=Trait.SHARES_MEMORY)
 def not_tibble(x: RValue) -> RValue:
-    """A tibble as a plain frame, and anything else as it is. R's `transform` keeps the class only of a data.table."""
+    """A tibble as a plain frame, and anything else as it is. R's `transform` keeps the class only of a data.table.
+
+    R: `base::transform`.
+    """
     return as_data_frame(x) if is_tibble(x) else x
 
 
 @r_function(traits=Trait.SHARES_MEMORY)
 def without_columns(x: Value, *names: str) -> Value:
-    """`x` itself, unless it is a data.table with such a column, which in its subscripts would hide the variable."""
+    """`x` itself, unless it is a data.table with such a column, which in its subscripts would hide the variable.
+
+    R: the operator `[`.
+    """
     for name in names:
         if isinstance(x, pd.DataFrame) and is_data_table(x) and name in x.columns:
             raise StatclfError(
@@ -104,13 +113,19 @@ def without_columns(x: Value, *names: str) -> Value:
 
 @r_function(traits=Trait.SHARES_MEMORY)
 def sort_key_in(x: object, values: RValue) -> RValue:
-    """The values as `order` sees them in a subscript of `x`. A data.table sorts text by bytes, with capitals first."""
+    """The values as `order` sees them in a subscript of `x`. A data.table sorts text by bytes, with capitals first.
+
+    R: `base::order` within the operator `[`.
+    """
     return in_byte_order(cells_of(values)).to_python() if is_data_table(x) else values
 
 
 @r_function(traits=Trait.SHARES_MEMORY)
 def stored_in(x: object, name: str, value: RValue) -> RValue:
-    """The value as `x$name <- value` stores it. In a data.table, a single value takes the type of the old column."""
+    """The value as `x$name <- value` stores it. In a data.table, a single value takes the type of the old column.
+
+    R: the operator `$<-`.
+    """
     if not (isinstance(x, pd.DataFrame) and is_data_table(x) and name in x.columns and is_data(value)):
         return value
     if value is None or len(cells_of(value)) != 1:
