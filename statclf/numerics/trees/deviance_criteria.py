@@ -146,7 +146,7 @@ class ClassDeviance(DevianceCriterion, ClassImpurity):
         left = self.describe(rows[goes_left])[0]
         right = self.describe(rows[~goes_left])[0]
         if split.sides is not None and np.count_nonzero(split.sides) == 2:
-            return _half_deviance(left) + _half_deviance(right)
+            return _in_turn(np.append(_half_deviance_terms(left), _half_deviance_terms(right)))
         return float(_half_deviance_of_both(left, right))
 
     def gains(self, left: Floats, right: Floats, total: Floats) -> Floats:
@@ -163,8 +163,9 @@ def class_deviance(counts: Floats, codes: Integers, weights: Floats) -> float:
     return 0.0 - 2 * _in_turn(weights * logs[codes])
 
 
-def _half_deviance(counts: Floats) -> float:
-    return float(_x_log_x(counts.sum())) - _in_turn(_x_log_x(counts))
+def _half_deviance_terms(counts: Floats) -> Floats:
+    """The terms whose sum is half the deviance of one side."""
+    return np.append(-_x_log_x(counts), _x_log_x(counts.sum()))
 
 
 def _half_deviance_of_both(left: Floats, right: Floats) -> Floats:

@@ -132,7 +132,14 @@ def _best_of_all_subsets(
         allowed = _are_large_enough(sizes_inside, sizes.sum(), rules)
         gains = np.where(allowed, criterion.gains(inside, outside, total), 0.0)
         place = gains.argmax()
-        if gains[place] > best:
-            best = float(gains[place])
+        if not gains[place] >= best:
+            continue
+        if not rules.lower_mean_left:
+            # Such a tree names a split by the side that has the first level. Of ties it takes the least such subset.
+            tied = subsets[gains == gains[place]]
+            least = int(np.where(tied & 1, tied, 2 * end - 1 - tied).min())
+            members = least if gains[place] > best else min(least, members)
+        elif gains[place] > best:
             members = int(subsets[place])
+        best = float(gains[place])
     return best, (members >> np.arange(len(sizes))) & 1 == 1
