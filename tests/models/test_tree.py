@@ -53,7 +53,10 @@ def test_text_is_a_factor_and_booleans_are_classes(d):
     assert repr(tree("g ~ x + f", d.astype({"f": str, "g": str}))) == repr(tree("g ~ x + f", d))
     assert s.predict(tree("I(y > 0) ~ x", d), type="class").cat.categories.tolist() == [False, True]
     assert s.predict(tree("I(y > 0) ~ x", d, like_r=True)).between(0, 1).all()
-    assert leaves(tree("y ~ f", d.astype({"f": str}), like_r=True)) == 1
+    with pytest.warns(s.StatclfWarning, match="cannot split on the text in f"):
+        assert leaves(tree("y ~ f", d.astype({"f": str}), like_r=True)) == 1
+    with pytest.warns(s.StatclfWarning, match="Differs from R"):
+        assert repr(tree("g ~ f", d.astype({"f": str, "g": str}), like_r=True)) == repr(tree("g ~ f", d))
 
 
 def test_an_ordered_factor_does_not_change_how_the_next_is_split(d):

@@ -5,13 +5,14 @@ tree_growth.py grows the nodes, tree_result.py has the fit, and tree_pruning.py 
 
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import TypeGuard
 
 import numpy as np
 import pandas as pd
 
 from statclf.base.flags import as_flag
 from statclf.base.values import cells_of
-from statclf.errors import StatclfError, UnsupportedError, one_of
+from statclf.errors import StatclfError, UnsupportedError, listing, one_of, warn
 from statclf.formulas.frame import ModelFrame
 from statclf.inputs.accepted import Env, FrameLike, Functions, MatrixLike, NaAction, PerRow, Subset
 from statclf.inputs.vectors import as_number, single_value
@@ -23,7 +24,7 @@ from statclf.models.trees.tree_growth import TreeRows, grown
 from statclf.models.trees.tree_result import DevianceTree, Tree
 from statclf.models.trees.tree_sequence import Pruner, with_splits
 from statclf.models.trees.variables import tree_frame
-from statclf.rlang.kinds import FRAME, NAMED_NUMBERS, UNKNOWN, Kind, result
+from statclf.rlang.kinds import FRAME, NAMED_NUMBERS, UNKNOWN, Kind, LostNames, result
 from statclf.rlang.records import Trait, r_function, r_method
 from statclf.rlang.results import Given
 from statclf.rlang.tree import Name
@@ -48,7 +49,7 @@ TREE = result(
     "tree",
     frame=FRAME,
     where=replace(NAMED_NUMBERS, storage="int"),
-    y=Kind(printout_differs="R shows the names of the rows even if the response is a factor."),
+    y=Kind(values_differ=LostNames("R shows the names of the rows even if the response is a factor.")),
 )
 
 
@@ -153,19 +154,28 @@ def rows_for_tree(frame: ModelFrame, data: FrameLike | None, like_r: bool) -> Tr
 def _text_columns(frame: ModelFrame, data: FrameLike | None) -> set[str]:
     """The predictors that are columns of text, which R turns into missing numbers.
 
-    R's tree of a response of text is meaningless, and it reads text such as "12" as numbers, so those are refused.
+    R has no tree for a response of text. A script that asks for one was written before R 4, when a frame made factors
+    of all its text, and so is read in that way.
     """
     if not isinstance(data, pd.DataFrame):
         return set()
     terms = frame.design.terms
-    names = {each.name for each in (terms.response, *terms.variables.values()) if isinstance(each, Name)}
-    texts = {name for name in names if name in data and cells_of(data[name]).kind == "character"}
-    for name in texts:
-        is_predictor = Name(name) in (terms.variables[label] for label in frame.design.codings)
-        has_numbers = is_predictor and pd.to_numeric(data[name], errors="coerce").notna().any()
-        if Name(name) == terms.response or has_numbers:
-            raise StatclfError(f"R's tree cannot use the text in {name}. Make it a factor first.")
-    return texts
+
+    def is_text(variable: object) -> TypeGuard[Name]:
+        return (
+            isinstance(variable, Name) and variable.name in data and cells_of(data[variable.name]).kind == "character"
+        )
+
+    if is_text(terms.response):
+        warn(f"Differs from R: R's tree turns the text of {terms.response.name} into NA. Here text is a factor.")
+        return set()
+    names = [each.name for each in map(terms.variables.get, frame.design.codings) if is_text(each)]
+    for name in names:
+        if pd.to_numeric(data[name], errors="coerce").notna().any():
+            raise StatclfError(f"R's tree would read the text in {name} as numbers. Make it a factor or numbers first.")
+    if names:
+        warn(f"As in R, the tree cannot split on the text in {listing(names)}. Make it a factor first.")
+    return set(names)
 
 
 def _kind_of_predictions(given: Given) -> Kind:

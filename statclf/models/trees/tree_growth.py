@@ -22,6 +22,8 @@ from statclf.numerics.trees.rules import MAX_SUBSET_LEVELS, Predictors, Rules
 
 # As in R, a node is a leaf unless its deviance exceeds the least gain by this share of the root's.
 _NEARLY_PURE = 1e-6
+# A gain can equal the least gain exactly, and rounding of up to this share must not make it seem to be more.
+_ROUNDING = 1e-11
 
 
 @internal_dataclass(eq=False)
@@ -72,7 +74,7 @@ def grown(rows: TreeRows, control: TreeControl, split: str) -> tuple[Nodes, np.n
         min_split=control.minsize,
         min_leaf=control.mincut,
         sizes_are_weights=True,
-        min_gain=control.mindev * root_risk,
+        min_gain=control.mindev * root_risk * (1 + _ROUNDING),
         lower_mean_left=False,
     )
     nodes = grow(rows.predictors, criterion, rules).nodes

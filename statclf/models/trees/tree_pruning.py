@@ -92,7 +92,7 @@ def prune_tree(
 
     >>> fit = tree("mpg ~ wt + hp", data("mtcars"))
     >>> rprint(prune_tree(fit).size)
-    [1] 5 4 3 2 1
+    [1] 4 3 2 1
     >>> prune_tree(fit, best=2)
     node), split, n, deviance, yval
           * denotes terminal node
