@@ -29,6 +29,7 @@ from statclf.rlang.results import Given
 STRUCTURAL = ("names", "dim", "dimnames", "levels", "row.names", "class")
 OF_SCALING = ("scaled:center", "scaled:scale")
 OF_RESULTS = ("prob", "df", "nobs", "term.labels", "order", "intercept", "response", "knots", "Boundary.knots")
+OF_TREES = ("xlevels", "ylevels")
 OF_PREDICTIONS = ("decision.values", "probabilities")
 _IMPLICIT_CLASSES = ("numeric", "integer", "logical", "character", "list", "matrix", "array", "function", "NULL")
 _SCALING = "scaling"
@@ -48,6 +49,8 @@ _INCOMPLETE = "R may have further attributes here, or list them in another order
 def attributes(x: object) -> dict[str, object] | None:
     """A list of the names, dimensions, levels and class that a value has, and of whatever else `attr` finds."""
     found = slots_of(x) | {name: _structural(x, name) for name in STRUCTURAL} | _learnt(x)
+    if isinstance(in_r(x), ListInR):
+        found["class"] = found.pop("class")  # R gives a fit its class last.
     return {name: value for name, value in found.items() if value is not None} or None
 
 
@@ -104,8 +107,11 @@ def _learnt(x: object) -> dict[str, object]:
             "intercept": np.int64(x.intercept),
             "response": np.int64(x.response is not None),
         }
-    if isinstance(in_r(x), DataInR | ListInR):
-        fields = [name for name in ("prob", "df", "nobs") if isinstance(in_r(x), DataInR) and attribute_for(x, name)]
+    held = in_r(x)
+    if isinstance(held, ListInR):
+        return dict(held.attributes)
+    if isinstance(held, DataInR):
+        fields = [name for name in ("prob", "df", "nobs") if attribute_for(x, name)]
         return {name: Cells(cells_of(getattr(x, name)).values).to_result() for name in fields}
     if isinstance(x, pd.Series):
         return dict(attached_to(x))

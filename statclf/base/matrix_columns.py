@@ -16,4 +16,6 @@ def matrix_column(frame: pd.DataFrame, name: str, parts: list[str]) -> pd.DataFr
     """R's `frame$name`."""
     own = [part.removeprefix(f"{name}.") for part in parts]
     are_numbers = own == [str(at) for at in range(1, len(own) + 1)]
+    # In a frame, R shows a column of the matrix that has no name as V1, V2…
+    own = ["" if each == f"V{at}" else each for at, each in enumerate(own, 1)]
     return marked_as_matrix(pd.DataFrame(frame[parts].to_numpy(), columns=None if are_numbers else own))

@@ -39,6 +39,7 @@ class ListInR:
     forms: Mapping[str, Callable[[], object] | None] = field(default_factory=dict)
     has: Mapping[str, object] = field(default_factory=dict)  # whether it has each entry that is there only at times
     is_data: bool = False  # Every entry is at hand, so that any verb can take it as an ordinary list.
+    attributes: Mapping[str, object] = field(default_factory=dict)  # besides its names and class; None if it lacks one
 
     def __repr__(self) -> str:
         """One of these may itself be the entry of another."""

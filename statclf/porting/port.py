@@ -23,6 +23,7 @@ from statclf.porting.infer import (  # noqa: F401 (Add translations.)
     forests,
     margins,
     pictures,
+    rpart_verbs,
     text_labels,
 )
 from statclf.porting.infer.passes import infer

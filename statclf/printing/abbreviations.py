@@ -1,10 +1,22 @@
-"""Short forms of names, as R's `abbreviate` makes them."""
+"""Short forms of names, as R's `abbreviate` makes them or as single letters."""
 
+import string
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+from statclf.errors import StatclfError
+
 # The kinds of character that are dropped, in turn, until a name is short enough.
 _DROPPED_IN_TURN: tuple[Callable[[str], bool], ...] = (lambda letter: letter in "aeiou", str.islower, lambda _: True)
+
+
+def as_letters(levels: Sequence[str]) -> list[str]:
+    """a for the first level, b for the second, and so on."""
+    if len(levels) > len(string.ascii_letters):
+        raise StatclfError(
+            f"A factor has {len(levels)} levels, which is too many for one letter each. Show them whole."
+        )
+    return list(string.ascii_letters[: len(levels)])
 
 
 def abbreviated(names: Sequence[str], minlength: int) -> list[str]:

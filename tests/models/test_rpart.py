@@ -118,6 +118,18 @@ def test_a_constant_response_has_no_splits(d):
     assert "Node number 1: 60 observations" in repr(fit.summary())
 
 
+def test_a_node_of_equal_values_has_no_risk_unless_like_r():
+    d = pd.DataFrame({"x": [1, 2, 3, 4], "y": [0.1, 0.1, 0.1, 5], "w": [1, 1, 1, 0]})
+    assert rpart("y ~ x", d, "w", xval=0).frame["dev"].item() == 0
+    assert 0 < rpart("y ~ x", d, "w", xval=0, like_r=True).frame["dev"].item() < 1e-30
+    assert "mean=0," in repr(rpart("y ~ x", d.assign(y=-0.0), xval=0).summary())
+
+
+def test_equal_losses_have_no_spread():
+    d = pd.DataFrame({"x": range(6), "y": list("aaabbb"), "w": [0.1, 0.7, 0.3, 0.9, 0.2, 0.6]})
+    assert rpart("y ~ x", d, "w", xval=[1, 1, 1, 2, 2, 2]).cptable["xstd"].item() == 0
+
+
 def test_the_table_is_the_same_whenever_it_is_read(d):
     s.set_seed(1)
     expected = rpart("y ~ x", d, xval=2).cptable

@@ -1,6 +1,7 @@
 """`rpart`, `prune` and `printcp`: the trees of Therneau and Atkinson, which follow Breiman et al. (1984)."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Literal, overload
 
 import pandas as pd
@@ -23,11 +24,14 @@ from statclf.rlang.records import Trait, r_function, r_method
 from statclf.rlang.results import Given
 from statclf.settings import settings
 
+# R's matrix `yval2` is several columns here. A port reads the start of a column's name by `dollar`, which joins them.
+_COLUMNS = "var n wt dev yval complexity ncompete nsurrogate yval2.nodeprob"
+
 # What the porter of R scripts knows of a fit: the fields that are plain attributes, with their kinds.
 RPART = result(
     "rpart",
     terms=TERMS,
-    frame=FRAME,
+    frame=replace(FRAME, entries=dict.fromkeys(_COLUMNS.split(), UNKNOWN)),
     cptable=NUMERIC_MATRIX,
     **dict.fromkeys(("variable_importance", "where", "splits", "control", "parms", "method"), UNKNOWN),
 )
@@ -35,7 +39,7 @@ RPART = result(
 
 def _note(given: Given) -> str:
     if "weights" in given and "parms" in given:
-        return 'With split = "information" and fractional weights R may miss the best split, which statclf finds.'
+        return 'With split = "information" and fractional weights, rounding may give R another tree.'
     return ""
 
 
@@ -88,6 +92,7 @@ def rpart(
 
     With `like_r`, the settings of `control` win, and `xerror` has R's faults: it is 0 for a tree with no splits, it
     reads `loss` with its rows and columns exchanged, and it gives a row that stops above a leaf another row's loss.
+    Rounding may then also give a pure node some risk, or hide the best split by "information" under fractional weights.
 
     >>> fit = rpart("mpg ~ wt + hp", data=data("mtcars"))
     >>> rprint(fit.frame[["var", "n", "yval"]])
@@ -108,7 +113,7 @@ def rpart(
     folds = folds_of(chosen["xval"], frame)
 
     response = response_of(frame, classes)
-    estimate = grown_estimate(frame, predictors, response, chosen_method, classes, rules, chosen["cp"])
+    estimate = grown_estimate(frame, predictors, response, chosen_method, classes, rules, chosen["cp"], like_r)
     cps, _, _ = estimate.sequence()
     validation = None if folds is None else Validation(folds, rules, cps, estimate.nodes.risk[0], like_r)
     return Rpart._of(frame, estimate, _control=chosen, _omitted=frame.omitted, _validation=validation)

@@ -102,7 +102,13 @@ class RpartEstimate(TreeEstimate):
         splits = nodes.splits
         primary = np.repeat(nodes.first_split, nodes.split_counts)
         shares = np.where(primary == np.arange(len(splits)), 1, splits.adjusted)
-        return np.bincount(splits.variable, splits.merit[primary] * shares, variables)
+        gains = self.improvements()[primary]
+        if self.method.improves_by_share:
+            gains = gains * np.repeat(nodes.risk, nodes.split_counts)
+        # Variables often tie, and to rank and round them as R does, the sums are formed in its extended precision.
+        sums = np.zeros(variables, np.longdouble)
+        np.add.at(sums, splits.variable, gains * shares)
+        return sums.astype(float)
 
 
 def is_surrogate(nodes: Nodes) -> np.ndarray:
@@ -119,12 +125,14 @@ def grown_estimate(
     classes: Classes | None,
     rules: Rules,
     cp: float,
+    like_r: bool,
 ) -> RpartEstimate:
-    criterion = method.criterion(response)
+    criterion = method.criterion(response, like_r)
     _, root_risk = criterion.describe(np.arange(len(frame)))
     grown = grow(predictors, criterion, replace(rules, min_complexity=cp * root_risk))
     nodes = grown.nodes
-    complexity = capped_by_ancestors(nodes, grown.complexity) / (root_risk or np.nan)
+    # A complexity may be just a round `cp`, such as 2/40. Whether it is then pruned depends on rounding as R does.
+    complexity = capped_by_ancestors(nodes, grown.complexity) * (1 / (root_risk or np.nan))
     # R puts a level that lies just at the cut of an ordered factor, which no row of the node has, with the lower ones.
     is_ordered = np.array([variable.is_ordered for variable in variables_of(frame.design)])
     cuts = np.where(is_ordered[nodes.splits.variable], np.floor(nodes.splits.cut) + 0.5, nodes.splits.cut)

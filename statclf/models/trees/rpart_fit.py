@@ -7,6 +7,7 @@ from typing import Any, Literal, Self, overload
 import numpy as np
 import pandas as pd
 
+from statclf.base.flags import as_flag
 from statclf.errors import one_of
 from statclf.formulas.frame import ModelFrame
 from statclf.inputs.accepted import NewData
@@ -21,10 +22,12 @@ from statclf.models.trees.rpart_control import changes_for_cp
 from statclf.models.trees.rpart_estimate import RpartEstimate
 from statclf.models.trees.rpart_inputs import response_of
 from statclf.models.trees.rpart_printouts import (
+    branch_labels,
     importance_text,
     level_sides,
     node_texts,
     root_text,
+    side_labels,
     size_text,
     tree_text,
 )
@@ -309,6 +312,22 @@ class Rpart(TreeFit):
         ]
         return "\n\n".join(parts)
 
+    def labels(
+        self, digits: int = 4, minlength: int | None = None, pretty: int | None = None, collapse: bool = True
+    ) -> np.ndarray | pd.DataFrame:
+        """The condition that leads to each node, or without `collapse` the values that each sends left and right.
+
+        Levels are shown as a, b, c… A `minlength` of 0 shows them whole, and one above 1 abbreviates them to that
+        length. `pretty=True` stands for 4, and any number for 0.
+        """
+        if minlength is None and pretty is not None:
+            minlength = 4 if pretty is True else 0
+        minlength = as_count(1 if minlength is None else minlength, "minlength", 0)
+        arguments = (self._estimate.nodes, self._variables, as_count(digits, "digits", 1, 22), minlength)
+        if as_flag(collapse, "collapse") or len(self._estimate.nodes) == 1:
+            return np.array(branch_labels(*arguments), dtype=object)
+        return marked_as_matrix(pd.DataFrame(side_labels(*arguments), columns=["ltemp", "rtemp"]))
+
     def summary(self, cp: float = 0, digits: int | None = None) -> "RpartSummary":  # type: ignore[override]
         """The `cptable`, the importance of the variables, and each node with its competitors and surrogates.
 
@@ -364,7 +383,12 @@ def _rpart_in_r(fit: Rpart) -> ListInR:
         "variable.importance": has_splits,
         "na.action": fit._omitted,
     }
-    return ListInR(fit, "rpart", entries, forms, has)
+    classes = fit._estimate.classes
+    attributes = {
+        "xlevels": {each.name: np.array(each.levels, dtype=object) for each in fit._variables if each.levels},
+        "ylevels": None if classes is None else np.array(classes.lev, dtype=object),
+    }
+    return ListInR(fit, "rpart", entries, forms, has, attributes=attributes)
 
 
 @in_r.register

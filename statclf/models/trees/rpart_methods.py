@@ -19,6 +19,7 @@ from statclf.numerics.trees.criteria import (
     PoissonDeviance,
     SquaredError,
     entropy,
+    entropy_like_r,
     gini,
     poisson_deviances,
 )
@@ -47,8 +48,9 @@ class Method:
     # Whether R reports the improvement of a split as a share of the node's risk.
     improves_by_share: ClassVar[bool] = True
 
-    def criterion(self, response: Response) -> Criterion:
-        return SquaredError(*response)
+    def criterion(self, response: Response, like_r: bool) -> Criterion:
+        """What the tree is grown by. With `like_r`, it has the faults that rounding gives R's."""
+        return SquaredError(*response, keeps_rounding=like_r)
 
     def means(self, nodes: Nodes) -> np.ndarray:
         """Each node's mean, or a row of its probabilities."""
@@ -106,7 +108,7 @@ class Poisson(Method):
     title = "Rates regression tree"
     improves_by_share = False
 
-    def criterion(self, response: Response) -> Criterion:
+    def criterion(self, response: Response, like_r: bool) -> Criterion:
         return PoissonDeviance(*response, self.shrink)
 
     def losses(self, values: np.ndarray, predicted: np.ndarray) -> np.ndarray:
@@ -158,11 +160,12 @@ class Classification(Method):
         """What each group's weight is multiplied by, so that its share becomes its prior."""
         return self.prior / self.shares
 
-    def criterion(self, response: Response) -> Criterion:
+    def criterion(self, response: Response, like_r: bool) -> Criterion:
         # Losses bear on the splits through Breiman's altered priors: each is multiplied by the group's total loss.
         stakes = self.prior[:, None] * self.loss
         emphasis = stakes.cumsum(axis=1)[:, -1] / (self.shares * stakes.cumsum()[-1])
-        impurity = entropy if self.uses_entropy else gini
+        information = entropy_like_r if like_r else entropy
+        impurity = information if self.uses_entropy else gini
         return ClassImpurity(response.values, len(self.prior), response.weights, impurity, self._risk, emphasis)
 
     def _risk(self, counts: np.ndarray) -> float:
@@ -174,7 +177,7 @@ class Classification(Method):
 
     def means(self, nodes: Nodes) -> np.ndarray:
         lifted = nodes.value * (self.prior / nodes.value[0])
-        return lifted / lifted.sum(axis=1, keepdims=True)
+        return lifted / _long_sums(lifted)[:, None]
 
     def predictions(self, nodes: Nodes) -> np.ndarray:
         return np.array([self._risks(counts).argmin() for counts in nodes.value])
@@ -245,13 +248,18 @@ class Classification(Method):
 
     def _node_probabilities(self, nodes: Nodes) -> np.ndarray:
         """The chance that a case reaches each node, if the groups have their priors."""
-        return np.minimum((nodes.value * (self.prior / nodes.value[0])).sum(axis=1), 1)
+        return np.minimum(_long_sums(nodes.value * self._lift) / nodes.weight[0], 1)
 
     def _by_level(self, values: np.ndarray) -> np.ndarray:
         """Values by group in R's layout, which has a zero for each empty level before the last group."""
         spread = np.zeros((*values.shape[:-1], self.places[-1] + 1))
         spread[..., self.places] = values
         return spread
+
+
+def _long_sums(values: np.ndarray) -> np.ndarray:
+    """The sums of the rows in R's extended precision, so that a share such as 7/16 is printed as R rounds it."""
+    return values.sum(axis=1, dtype=np.longdouble).astype(float)
 
 
 def shares_of(response: Response, groups: int) -> np.ndarray:

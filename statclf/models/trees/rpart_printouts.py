@@ -7,8 +7,10 @@ import pandas as pd
 
 from statclf.models.trees.node_lines import node_lines, rounded_column
 from statclf.models.trees.rpart_estimate import RpartEstimate
+from statclf.models.trees.tree_fit import LEAF
 from statclf.models.trees.variables import TreeVariable
-from statclf.numerics.trees.nodes import LEFT, RIGHT, UNDECIDED, Split
+from statclf.numerics.trees.nodes import LEFT, RIGHT, UNDECIDED, Nodes, Split
+from statclf.printing.abbreviations import abbreviated, as_letters
 from statclf.printing.numbers import format_number, format_numbers, r_round, signif
 from statclf.printing.vectors import named_vector_text, numbered_cells_text
 
@@ -31,22 +33,43 @@ def size_text(count: int, omitted: int) -> str:
 def tree_text(estimate: RpartEstimate, variables: list[TreeVariable], digits: int) -> str:
     """The nodes under their heading."""
     nodes = estimate.nodes
-    labels = ["root"] * len(nodes)
-    for position in np.flatnonzero(~nodes.is_leaf).tolist():
-        split = nodes.primary(position)
-        labels[nodes.left[position]] = _condition(split, LEFT, variables[split.variable], digits)
-        labels[nodes.right[position]] = _condition(split, RIGHT, variables[split.variable], digits)
+    labels = branch_labels(nodes, variables, digits, 0)
     counts = [str(count) for count in nodes.count]
     columns = [labels, counts, rounded_column(nodes.risk, digits), estimate.method.value_texts(nodes, digits)]
     return "\n".join([estimate.method.heading, "      * denotes terminal node\n", *node_lines(nodes, columns)])
 
 
-def _condition(split: Split, side: int, variable: TreeVariable, digits: int) -> str:
-    """What holds for the rows on one side of a split."""
-    if variable.levels is None:
-        return f"{variable.name}{'< ' if side == split.below else '>='}{split.cut:.{digits}g}"
-    levels = [variable.levels[code] for code in np.flatnonzero(level_sides(split, variable) == side)]
-    return f"{variable.name}={','.join(levels)}"
+def branch_labels(nodes: Nodes, variables: list[TreeVariable], digits: int, minlength: int) -> list[str]:
+    """The condition that leads to each node. `minlength` is as for `side_labels`."""
+    labels = ["root"] * len(nodes)
+    for position, (left, right) in enumerate(side_labels(nodes, variables, digits, minlength)):
+        if not nodes.is_leaf[position]:
+            variable = variables[nodes.primary(position).variable]
+            start = variable.name if variable.levels is None else f"{variable.name}="
+            labels[nodes.left[position]] = start + left
+            labels[nodes.right[position]] = start + right
+    return labels
+
+
+def side_labels(nodes: Nodes, variables: list[TreeVariable], digits: int, minlength: int) -> list[list[str]]:
+    """For each node, the values that it sends left and right.
+
+    With a `minlength` of 0 levels are whole, with 1 they are a, b, c…, and with more they are abbreviated to that.
+    """
+
+    def label(split: Split, side: int) -> str:
+        variable = variables[split.variable]
+        if variable.levels is None:
+            return f"{'< ' if side == split.below else '>='}{split.cut:.{digits}g}"
+        codes = np.flatnonzero(level_sides(split, variable) == side)
+        if minlength == 1:
+            return "".join(np.take(as_letters(variable.levels), codes))
+        return ",".join(np.take(abbreviated(variable.levels, minlength) if minlength else variable.levels, codes))
+
+    return [
+        [LEAF if is_leaf else label(nodes.primary(position), side) for side in (LEFT, RIGHT)]
+        for position, is_leaf in enumerate(nodes.is_leaf)
+    ]
 
 
 def root_text(estimate: RpartEstimate, used: list[str], digits: int) -> str:
@@ -62,7 +85,7 @@ def root_text(estimate: RpartEstimate, used: list[str], digits: int) -> str:
 
 def importance_text(importance: pd.Series) -> str:
     """The percentages, without those that round to 0."""
-    percentages = r_round(100 * importance.to_numpy() / importance.sum())
+    percentages = r_round(100 * importance.to_numpy() / float(importance.to_numpy().sum(dtype=np.longdouble)))
     return "Variable importance\n" + named_vector_text(importance.index[percentages > 0], percentages[percentages > 0])
 
 

@@ -20,6 +20,9 @@ from statclf.numerics.trees.rules import Predictors, Rules
 from statclf.random import sample_positions
 from statclf.rlang.state import within_fold
 
+# If every row has the same loss, rounding leaves their spread within this share of their sum of squares.
+_ROUNDING = 1e-13
+
 
 def folds_of(xval: int | np.ndarray, frame: ModelFrame) -> np.ndarray | None:
     """The fold of each row, drawn as R draws them unless `xval` gives them; or None for no cross-validation."""
@@ -68,7 +71,7 @@ class Validation:
             share = training.weights.sum() / total_weight
             grown = grow(
                 Predictors(predictors.values.compress(~is_held_out, axis=1), predictors.levels),
-                method.criterion(training),
+                method.criterion(training, self.like_r),
                 replace(rules, min_complexity=self.cps[-1] * self.root_risk * share),
             )
             values = predictors.values.compress(is_held_out, axis=1)
@@ -78,7 +81,8 @@ class Validation:
                 change, last_losses = held_out.slips_of_r(last_losses)
                 sums += change
         losses, squares = sums.T
-        errors = np.sqrt(np.maximum(squares - losses**2 / total_weight, 0))
+        spread = squares - losses**2 / total_weight
+        errors = np.sqrt(np.where(spread <= _ROUNDING * squares, 0, spread))
         return np.column_stack([losses, errors]) / (self.root_risk or np.nan)
 
 

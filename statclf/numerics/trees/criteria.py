@@ -78,19 +78,23 @@ def remainders(total: Floats, terms: Floats) -> Floats:
 
 
 class SquaredError(Criterion):
-    """The sum of squares about the mean, as both impurity and risk. A node's value is its mean."""
+    """The sum of squares about the mean, as both impurity and risk. A node's value is its mean.
 
-    def __init__(self, response: Floats, weights: Floats) -> None:
+    Rounding in the mean can give a constant response a tiny risk. It is exactly 0 unless `keeps_rounding`.
+    """
+
+    def __init__(self, response: Floats, weights: Floats, *, keeps_rounding: bool = False) -> None:
         self.response = response
         self.weights = weights
+        self.keeps_rounding = keeps_rounding
 
     def describe(self, rows: Integers) -> tuple[Floats, float]:
         response = self.response[rows]
         weights = self.weights[rows]
-        if response.min() == response.max():
-            # Rounding in the mean would give a constant response a risk, and splits that seem to lower it.
-            return response[:1], 0.0
-        mean = (weights * response).cumsum()[-1:] / weights.cumsum()[-1]
+        counted = response if self._is_unweighted else response[weights > 0]
+        if not self.keeps_rounding and counted.min() == counted.max():
+            return counted[:1] + 0.0, 0.0  # Adding 0 turns -0 into 0.
+        mean = (weights * response).cumsum()[-1:] / weights.cumsum()[-1] + 0.0
         return mean, float(((response - mean) ** 2 * weights).cumsum()[-1])
 
     def terms(self, rows: Integers, known: Flags | None) -> Floats:
@@ -177,6 +181,11 @@ def gini(shares: Floats) -> Floats:
 def entropy(shares: Floats) -> Floats:
     """What each class adds to the entropy."""
     return -shares * np.log(np.maximum(shares, _TINY))
+
+
+def entropy_like_r(shares: Floats) -> Floats:
+    """R's rpart passes over a split at which a running total of fractional weights has rounded to just below zero."""
+    return np.where(shares < 0, np.inf, entropy(shares))
 
 
 def deviance(shares: Floats) -> Floats:

@@ -17,7 +17,7 @@ from statclf.numerics.trees.nodes import LEFT, RIGHT, UNDECIDED, Flags, Floats, 
 from statclf.numerics.trees.routing import send_by_surrogates
 from statclf.numerics.trees.rules import Predictors, Rules
 from statclf.numerics.trees.splitting import best_splits
-from statclf.numerics.trees.surrogates import best_surrogates
+from statclf.numerics.trees.surrogates import best_surrogates, side_weights
 
 # A gain of no more than this share of a node's risk is rounding error.
 _NEGLIGIBLE = 1e-12
@@ -98,9 +98,9 @@ class _Grower:
 
     def add_branch(self, number: int, rows: NodeRows, ceiling: float) -> _Branch:
         """Add the node that has these rows, and all below it. `ceiling` is the most that a split here can be worth."""
-        order = rows.by_first_variable if self.rules.sums_by_first_variable else rows.rows
+        order = rows.by_first_variable if self.rules.sums_by_first_variable and number > 1 else rows.rows
         value, risk = self.criterion.describe(order)
-        weight = float(self.criterion.weights[rows.rows].sum())
+        weight = float(self.criterion.weights[order].cumsum()[-1] if len(order) else 0)
         node = _Node(number, rows.rows, weight, value, risk, self.rules.min_complexity or 0.0)
         position = len(self.nodes)
         self.nodes.append(node)
@@ -112,8 +112,8 @@ class _Grower:
             return _Branch.of_leaf(node)
 
         sides = node.splits[0].sides_of(self.predictors.values[node.splits[0].variable].take(node.rows))
-        weights = self.criterion.weights[node.rows]
-        node.majority = int(np.sign(weights[sides == RIGHT].sum() - weights[sides == LEFT].sum()))
+        left, right = side_weights(rows, node.splits[0], self._votes(node, sides))
+        node.majority = int(np.sign(right - left))
         has_undecided = not sides.all()
         if has_undecided:
             self._decide_the_rest(node, rows, sides)
@@ -153,8 +153,12 @@ class _Grower:
     def _surrogates(self, node: _Node, rows: NodeRows, sides: Sides) -> list[Split]:
         if not self.rules.surrogates:
             return []
+        return best_surrogates(rows, node.splits[0], self._votes(node, sides), self.predictors, self.rules)
+
+    def _votes(self, node: _Node, sides: Sides) -> Floats:
+        """An entry for each row of the data. One of the node's rows has its weight, with the sign of its side."""
         self.votes[node.rows] = sides * self.criterion.weights[node.rows]
-        return best_surrogates(rows, node.splits[0], self.votes, self.predictors, self.rules)
+        return self.votes
 
     def _decide_the_rest(self, node: _Node, rows: NodeRows, sides: Sides) -> None:
         """Give the node its surrogates, and fill in the `sides` that its primary split has left undecided."""

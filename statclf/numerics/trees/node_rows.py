@@ -51,6 +51,8 @@ class NodeRows:
     numeric: SortedRows
     has_weightless: bool
     """Whether any row of the data has no weight."""
+    has_fractions: bool
+    """Whether any has a weight that is not whole, so that sums of weights depend on their order."""
 
     @classmethod
     def of_root(cls, predictors: Predictors, weights: Floats) -> "NodeRows":
@@ -61,12 +63,22 @@ class NodeRows:
         rows = np.empty(values.shape, np.intp)
         for order, column in zip(rows, values, strict=True):
             order[:], column[:] = _sorted(column)
-        return cls(np.arange(len(weights)), SortedRows(variables, rows, values), not weights.all())
+        numeric = SortedRows(variables, rows, values)
+        return cls(np.arange(len(weights)), numeric, not weights.all(), bool((weights != weights.round()).any()))
+
+    def by_variable(self, variable: int) -> Integers:
+        """The rows in the order of a variable, with its gaps last; or as they stand if it is a factor."""
+        found = (self.numeric.variables == variable).nonzero()[0]
+        return self.numeric.rows[found[0]] if len(found) else self.rows
 
     @property
     def by_first_variable(self) -> Integers:
-        """The rows in the order of the first variable, or as they stand if that is a factor."""
-        return self.numeric.rows[0] if 0 in self.numeric.variables[:1] else self.rows
+        """The rows in the order of the first variable, with a gap counted as 0; or as they stand if it is a factor."""
+        if 0 not in self.numeric.variables[:1]:
+            return self.rows
+        rows = self.numeric.rows[0]
+        values = self.numeric.values[0]
+        return rows[np.lexsort((rows, np.where(np.isnan(values), 0, values)))] if np.isnan(values[-1]) else rows
 
     def where(self, chosen: Flags) -> "NodeRows":
         """Those of the rows that are chosen, by a mask over all the rows of the data."""
@@ -77,7 +89,7 @@ class NodeRows:
         part = SortedRows(
             numeric.variables, numeric.rows.take(places, mode="clip"), numeric.values.take(places, mode="clip")
         )
-        return NodeRows(rows, part, self.has_weightless)
+        return NodeRows(rows, part, self.has_weightless, self.has_fractions)
 
     def blocks(self) -> Iterator[SortedRows]:
         numeric = self.numeric

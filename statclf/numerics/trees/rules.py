@@ -32,7 +32,7 @@ class Rules:
     lower_mean_left: bool = True
     """Whether the side of a cut that has the lower mean response goes left, and not the side below the cut."""
     sums_by_first_variable: bool = False
-    """Whether a node's value is summed in the order of the first variable, on which its last digit can depend."""
+    """Whether values below the root are summed in the order of the first variable, which can change a last digit."""
     costs: Floats | None = None
     """What the gain of each variable is divided by."""
     competitors: int = 0

@@ -17,6 +17,9 @@ from statclf.numerics.trees.rules import Predictors, Rules
 # Subsets are scored so many at a time, which bounds the memory that a factor of many levels needs.
 _SUBSETS_AT_ONCE = 4096
 
+# To save time, no record is made of a cut that gains less than this share of the last one that the node can list.
+_NEARLY = 0.999
+
 
 def best_splits(
     node: NodeRows, predictors: Predictors, criterion: Criterion, rules: Rules, floor: float
@@ -35,7 +38,7 @@ def best_splits(
 
 
 def _best_cuts(block: SortedRows, criterion: Criterion, rules: Rules, floor: float) -> list[Split]:
-    """The best cut of each variable that has one."""
+    """The best cut of each variable that has one which may be listed."""
     known = block.known
     left, right = criterion.sums_by_cut(block.rows, known)
     gains = criterion.gains(left, right, left[..., -1:])[:, :-1]
@@ -51,6 +54,8 @@ def _best_cuts(block: SortedRows, criterion: Criterion, rules: Rules, floor: flo
 
     places = gains.argmax(axis=1)
     best = gains[np.arange(len(gains)), places]
+    if rules.costs is None and len(best) > 1 + rules.competitors:
+        floor = max(floor, _NEARLY * np.sort(best)[-1 - rules.competitors])
     useful = (best > floor).nonzero()[0]
     places = places[useful]
     below = np.full(len(useful), LEFT)
@@ -81,8 +86,12 @@ def _best_subset(
         return None
     terms = criterion.terms(rows, None)
     sums = np.array([np.bincount(codes, each)[present] for each in terms])
-    search = _best_run if criterion.sorts_levels else _best_of_all_subsets
-    gain, chosen = search(sums, terms.cumsum(axis=1)[:, -1:], sizes[present].astype(float), criterion, rules)
+    arguments = (sums, terms.cumsum(axis=1)[:, -1:], sizes[present].astype(float), criterion, rules)
+    if criterion.sorts_levels:
+        gain, chosen = _best_run(*arguments)
+    else:
+        lacks_last_level = present[-1] < predictors.levels[variable] - 1
+        gain, chosen = _best_of_all_subsets(*arguments, moves_last=rules.lower_mean_left and lacks_last_level)
     if rules.lower_mean_left or (criterion.sorts_levels and len(present) > 2):
         means = criterion.means(np.column_stack([sums[:, chosen].sum(axis=1), sums[:, ~chosen].sum(axis=1)]))
         goes_left = chosen == (means[0] < means[1])
@@ -105,19 +114,20 @@ def _best_run(sums: Floats, total: Floats, sizes: Floats, criterion: Criterion, 
 
 
 def _best_of_all_subsets(
-    sums: Floats, total: Floats, sizes: Floats, criterion: Criterion, rules: Rules
+    sums: Floats, total: Floats, sizes: Floats, criterion: Criterion, rules: Rules, *, moves_last: bool
 ) -> tuple[float, Flags]:
     """The gain of the best subset of the levels, and which levels are in it.
 
     The subsets are taken in the order of the Gray code, in which each step moves just one level in or out. A subset and
-    its complement are one split, so the last level never moves.
+    its complement are one split, so the last level need not move. With `moves_last` it does, as in R's rpart if the
+    node lacks the factor's last level. Each split is then tried twice, and rounding may favour either try.
     """
     best = 0.0
     members = 0  # The best subset has a bit for each level.
     inside = np.zeros_like(total)
     outside = total
     size = 0.0
-    end = 2 ** (len(sizes) - 1)
+    end = 2 ** (len(sizes) if moves_last else len(sizes) - 1)
     for start in range(1, end, _SUBSETS_AT_ONCE):
         steps = np.arange(start, min(start + _SUBSETS_AT_ONCE, end))
         subsets = steps ^ (steps >> 1)

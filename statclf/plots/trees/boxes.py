@@ -22,7 +22,8 @@ from statclf.plots.trees.box_colours import colours_by_class, colours_by_value
 from statclf.plots.trees.box_words import SplitWording, as_extra, node_words, whole_ranges
 from statclf.plots.trees.drawing import TITLE_ARGUMENTS, Colour, Drawing, Label, NodeLabels, draw_tree, start_panel
 from statclf.plots.trees.layout import skeleton_of
-from statclf.plots.trees.wording import as_letters, shortener
+from statclf.plots.trees.wording import shortener
+from statclf.printing.abbreviations import as_letters
 from statclf.rlang.records import Trait
 from statclf.settings import settings
 

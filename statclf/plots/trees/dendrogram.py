@@ -28,7 +28,6 @@ from statclf.plots.trees.drawing import Drawing, Label, NodeLabels, draw_tree, s
 from statclf.plots.trees.layout import Skeleton, skeleton_of
 from statclf.plots.trees.wording import (
     Shortener,
-    as_letters,
     column_texts,
     condition_of,
     count_text,
@@ -36,6 +35,7 @@ from statclf.plots.trees.wording import (
     listed,
     shortener,
 )
+from statclf.printing.abbreviations import as_letters
 from statclf.printing.numbers import report_digits
 from statclf.rlang.records import r_method
 

@@ -1,12 +1,11 @@
 """The parts from which every picture of a tree words its labels: a branch's condition, and a node's figures."""
 
-import string
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from statclf.errors import StatclfError, one_of
+from statclf.errors import one_of
 from statclf.models.trees.tree_fit import TreeEstimate, TreeFit, tree_of, variables_of_tree
 from statclf.printing.abbreviations import abbreviated
 from statclf.printing.numbers import format_number, format_numbers, signif
@@ -33,15 +32,6 @@ def condition_of(fit: TreeFit, node: int, side: int, shorten: Shortener) -> Cond
         sides = split.sides_of(np.arange(len(levels), dtype=float))
         levels = tuple(name for name, each in zip(shorten(levels), sides, strict=True) if each == side)
     return Condition(split.variable, levels, split.cut, split.below == side)
-
-
-def as_letters(levels: Sequence[str]) -> list[str]:
-    """a for the first level, b for the second, and so on."""
-    if len(levels) > len(string.ascii_letters):
-        raise StatclfError(
-            f"A factor has {len(levels)} levels, which is too many for one letter each. Show them whole."
-        )
-    return list(string.ascii_letters[: len(levels)])
 
 
 def shortener(length: int) -> Shortener:

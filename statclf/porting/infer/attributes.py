@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from statclf.base.attributes import OF_PREDICTIONS, OF_RESULTS, OF_SCALING, STRUCTURAL, attr
+from statclf.base.attributes import OF_PREDICTIONS, OF_RESULTS, OF_SCALING, OF_TREES, STRUCTURAL, attr
 from statclf.porting.infer.calls import LibraryCall, Translation, r_translation, translates
 from statclf.porting.infer.matching import by_parameter
 from statclf.porting.infer.scope import Scope
@@ -21,7 +21,9 @@ _KINDS |= dict.fromkeys(OF_PREDICTIONS, NAMED_MATRIX)
 def _attribute(node: Call, scope: Scope) -> Value:
     given = by_parameter("attr", node.arguments, "x which exact", 2)
     which = scope.early(given["which"]).text
-    if which is not None and which not in (*STRUCTURAL, *OF_SCALING, *OF_RESULTS, *OF_PREDICTIONS):
+    kept = (*STRUCTURAL, *OF_SCALING, *OF_RESULTS, *OF_PREDICTIONS)
+    is_of_tree = which in OF_TREES and "rpart" in scope.script.outline.called
+    if which is not None and which not in kept and not is_of_tree:
         raise Unportable(f"statclf does not keep the attribute {which}")
     result = LibraryCall(node, scope).value()
     match result.positional:
