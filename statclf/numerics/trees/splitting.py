@@ -85,7 +85,7 @@ def _best_subset(
     if len(present) < 2:
         return None
     terms = criterion.terms(rows, None)
-    sums = np.array([np.bincount(codes, each)[present] for each in terms])
+    sums = np.array([np.bincount(codes, each)[present] for each in terms], float)
     arguments = (sums, terms.cumsum(axis=1)[:, -1:], sizes[present].astype(float), criterion, rules)
     if criterion.sorts_levels:
         gain, chosen = _best_run(*arguments)
