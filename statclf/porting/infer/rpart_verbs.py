@@ -42,7 +42,7 @@ def _may_be_tree(fit: Expression, kind: Kind) -> bool:
     return kind.r_class == "rpart" or is_unknown and not isinstance(fit, Member)
 
 
-@r_translation("base::labels", "rpart::labels.rpart")
+@r_translation("base::labels")
 def _labels(node: Call, scope: Scope) -> Value:
     found = fit_of(node, scope)
     if found is None or found[1].r_class != "rpart":
