@@ -72,7 +72,9 @@ def call_on_rows(replay: Replay, positions: np.ndarray) -> Replay:
     if "subset" in replay.arguments:
         changes["subset"] = None  # The positions already allow for it.
     groups = _groups_at(replay, positions)
-    if groups is not None and "groups" in replay.parameters and "groups" not in replay.arguments:
+    # A search also takes `groups`, but it inherits them from its fit, whose groups may be wider than these.
+    has_own_folds = "groups" in replay.parameters and "fit" not in replay.parameters
+    if groups is not None and has_own_folds and "groups" not in replay.arguments:
         changes |= _changes_to_keep_whole(groups, changes.get("foldid"))
     origins = positions if replay.origins is None else replay.origins[positions]
     return replace(replay.changed(**changes), groups=groups, origins=origins)
