@@ -166,6 +166,11 @@ def _expression(node: Expression) -> Expression:
             return _MACHINE[name]
         case Member(Call("base::attributes", ((_, x),)), name):
             return call("base::attr", _expression(x), Constant(name))
+        # The frame of an rpart tree has the matrix yval2, which is several columns here. Only `$` joins them.
+        case Subscript(frame, ((None, Constant("yval2")),), True):
+            node = Member(frame, "yval2")
+        case Subscript(Member(_, "frame") as frame, (rows, (None, Constant("yval2"))), False):
+            node = Member(Subscript(frame, (rows, (None, EMPTY)), False), "yval2")
         case Call("base::replicate" | "base::with", arguments) if len(arguments) > 1:
             return rebuilt(_with_function(node), _expression)
         case Call("base::sample", ((None | "x" as key, population), *others)):

@@ -125,6 +125,15 @@ def test_a_node_of_equal_values_has_no_risk_unless_like_r():
     assert "mean=0," in repr(rpart("y ~ x", d.assign(y=-0.0), xval=0).summary())
 
 
+def test_training_rows_end_where_they_were_counted():
+    # The level of the row of no weight lies just at the cut.
+    d = pd.DataFrame({"o": pd.Categorical(list("aabcc"), ordered=True), "y": [0, 0, 1, 2, 2], "w": [1, 1, 0, 1, 1]})
+    fit = rpart("y ~ o", d, "w", minsplit=2, xval=0)
+    assert fit.frame["n"].tolist() == [5, 2, 3]
+    assert fit.where.tolist() == [2, 2, 3, 3, 3]
+    assert fit.predict(d).tolist() == [0, 0, 0, 2, 2]
+
+
 def test_equal_losses_have_no_spread():
     d = pd.DataFrame({"x": range(6), "y": list("aaabbb"), "w": [0.1, 0.7, 0.3, 0.9, 0.2, 0.6]})
     assert rpart("y ~ x", d, "w", xval=[1, 1, 1, 2, 2, 2]).cptable["xstd"].item() == 0

@@ -32,3 +32,9 @@ def test_a_summary_of_what_may_be_a_tree_has_a_note():
 def test_the_classes_and_labels_of_the_nodes(capsys):
     exec(port(FIT + 'cat(fit$frame$yval2[3, 2:4], attr(fit, "ylevels")[fit$frame$yval[3]], labels(fit)[3])'), {})
     assert capsys.readouterr().out == "0 50 50 versicolor Petal.Length>=2.45"
+
+
+@pytest.mark.parametrize("counts", ['fit$frame[["yval2"]][3, 2:4]', 'fit$frame["3", "yval2"][2:4]'])
+def test_other_ways_to_the_matrix_of_the_frame(capsys, counts):
+    exec(port(f"{FIT}cat({counts})"), {})
+    assert capsys.readouterr().out == "0 50 50"

@@ -54,7 +54,7 @@ class RpartEstimate(TreeEstimate):
         return self.method.losses(y, means)
 
     def ends(self, rows: ModelFrame) -> np.ndarray:
-        nodes = self.nodes
+        nodes = _with_ordered_cuts_nudged(self.nodes, rows, -np.inf) if self.is_for_training_rows else self.nodes
         if self.usesurrogate < 2:
             majority = None
         elif self.is_for_training_rows:
@@ -111,6 +111,18 @@ class RpartEstimate(TreeEstimate):
         return sums.astype(float)
 
 
+def _with_ordered_cuts_nudged(nodes: Nodes, rows: ModelFrame, towards: float) -> Nodes:
+    """The tree with each cut of an ordered factor moved to the next float.
+
+    A level may lie just at a cut, if no row that placed the cut has it. R sends it with the higher levels as the tree
+    grows, but prints and predicts it with the lower ones. So the cuts are nudged up, and back for the training rows.
+    """
+    splits = nodes.splits
+    is_ordered = np.array([variable.is_ordered for variable in variables_of(rows.design)])
+    cuts = np.where(is_ordered[splits.variable], np.nextafter(splits.cut, towards), splits.cut)
+    return replace(nodes, splits=replace(splits, cut=cuts))
+
+
 def is_surrogate(nodes: Nodes) -> np.ndarray:
     """Which of a tree's splits are surrogates."""
     last_competitor = np.repeat(nodes.first_split + nodes.competitors, nodes.split_counts)
@@ -133,13 +145,10 @@ def grown_estimate(
     nodes = grown.nodes
     # A complexity may be just a round `cp`, such as 2/40. Whether it is then pruned depends on rounding as R does.
     complexity = capped_by_ancestors(nodes, grown.complexity) * (1 / (root_risk or np.nan))
-    # R puts a level that lies just at the cut of an ordered factor, which no row of the node has, with the lower ones.
-    is_ordered = np.array([variable.is_ordered for variable in variables_of(frame.design)])
-    cuts = np.where(is_ordered[nodes.splits.variable], np.floor(nodes.splits.cut) + 0.5, nodes.splits.cut)
     return RpartEstimate(
         count=len(frame),
         classes=classes,
-        nodes=replace(nodes, splits=replace(nodes.splits, cut=cuts)),
+        nodes=_with_ordered_cuts_nudged(nodes, frame, np.inf),
         method=method,
         complexity=complexity,
         cp=float(complexity[0]) if len(nodes) == 1 else cp,
