@@ -18,6 +18,7 @@ from statclf.errors import StatclfError
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.frames import as_data
 from statclf.inputs.vectors import check_lengths
+from statclf.numerics.sorting import shell_order
 from statclf.printing.data_tables import is_data_table
 from statclf.rlang.kinds import NUMBERED_FRAME
 from statclf.rlang.records import Trait, r_function
@@ -106,8 +107,8 @@ def _pairs(ours: np.ndarray, theirs: np.ndarray, keeps_x: bool, keeps_y: bool) -
     """The rows of each side that make the rows of the result, with -1 for none."""
     keys_x = np.where(np.isin(ours, theirs), ours, -1)
     keys_y = np.where(np.isin(theirs, ours), theirs, -1)
-    order_x = _shell_order(keys_x)
-    order_y = _shell_order(keys_y)
+    order_x = shell_order(keys_x)
+    order_y = shell_order(keys_y)
     lone_x, paired_x = np.split(order_x, [np.count_nonzero(keys_x < 0)])
     lone_y, paired_y = np.split(order_y, [np.count_nonzero(keys_y < 0)])
     lone_x = lone_x if keeps_x else lone_x[:0]
@@ -140,21 +141,6 @@ def _pairs_of_table(
 def _places_in_table(keys: list[Cells]) -> np.ndarray:
     """A data.table sorts text by bytes, and puts missing values first."""
     return order(*(in_byte_order(key).values for key in keys), na_last=False).to_numpy() - 1
-
-
-def _shell_order(keys: np.ndarray) -> np.ndarray:
-    """The order that Shell's sort gives with the gaps 1, 4, 13… It is not stable, and R's ties come out so."""
-    gaps = [1]
-    while gaps[-1] <= len(keys) // 9:
-        gaps.append(3 * gaps[-1] + 1)
-    places = np.arange(len(keys))
-    for gap in reversed(gaps):
-        # Each column is one of the chains that the pass sorts, and the filling stays at the end.
-        filling = -len(keys) % gap
-        chains = np.append(keys[places], np.full(filling, np.iinfo(np.int64).max)).reshape(-1, gap)
-        moves = chains.argsort(axis=0, kind="stable") * gap + np.arange(gap)
-        places = places[moves.ravel()[: len(keys)]]
-    return places
 
 
 def _sorted_places(keys: list[Cells], like_r: bool) -> np.ndarray:

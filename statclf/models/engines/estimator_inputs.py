@@ -20,7 +20,6 @@ from statclf.formulas.frame import ModelFrame
 from statclf.inputs.matrices import dense
 from statclf.internal import frozen_dataclass
 from statclf.models.core.classes import Classes
-from statclf.models.engines.columns import mark_missing_levels
 from statclf.models.engines.estimators import is_estimator, is_of_sklearn, parts_of
 from statclf.rlang.tree import Name
 from statclf.rlang.values import numbers
@@ -46,7 +45,7 @@ class Form:
         x = dense(x, "the model matrix")
         if any(np.may_share_memory(x, variable) for variable in rows.variables.values()):
             x = x.copy(order="K")
-        mark_missing_levels(x, rows.design, rows)
+        _mark_missing_levels(x, rows)
         if not self.is_frame:
             return x
         frame = pd.DataFrame(x, columns=self.names, copy=False)
@@ -171,3 +170,13 @@ def _selects(selector: Any, name: str, kind: str) -> bool:
     as_factor = pd.DataFrame({name: pd.Series(["level"], dtype=kind)})
     as_dummy = pd.DataFrame({name: [0.0]})
     return bool(selector(as_factor)) and not selector(as_dummy)
+
+
+def _mark_missing_levels(x: np.ndarray, rows: ModelFrame) -> None:
+    """Where a row lacks a factor's level, put NaN in the factor's columns of `x`, the matrix of these rows."""
+    design = rows.design
+    for label, coding in design.codings.items():
+        if coding.is_factor and (rows.variables[label] < 0).any():
+            terms = [number for number, product in enumerate(design.terms.products, 1) if label in product]
+            is_of_factor = np.isin(design.assign[design.terms.intercept :], terms)
+            x[np.ix_(rows.variables[label] < 0, is_of_factor)] = np.nan

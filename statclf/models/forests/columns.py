@@ -14,6 +14,7 @@ from statclf.errors import StatclfError
 from statclf.formulas.frame import ModelFrame
 from statclf.internal import frozen_dataclass
 from statclf.models.core.predictors import predictors_of
+from statclf.models.trees.variables import values_of
 
 # Neighbouring values that are closer than this, in single precision, might not be told apart by the engine.
 _SMALLEST_GAP = 1e-6
@@ -33,7 +34,7 @@ class ForestColumns:
     def of(cls, frame: ModelFrame, *, fills_gaps: bool) -> "ForestColumns":
         """Learn from the rows of a fit. With `fills_gaps`, a missing value becomes a median or the commonest level."""
         predictors = predictors_of(frame)
-        values = _values_of(frame)
+        values = values_of(frame).T
         fills = _fills(frame, values) if fills_gaps else None
         ranked = {}
         tied_count = 0
@@ -56,7 +57,7 @@ class ForestColumns:
 
     def matrix(self, rows: ModelFrame) -> np.ndarray:
         """The matrix of these rows, in single precision."""
-        values = _filled(_values_of(rows), self.fills)
+        values = _filled(values_of(rows).T, self.fills)
         for place, distinct in self.ranked.items():
             values[:, place] = np.interp(values[:, place], distinct, np.arange(len(distinct)))
         with np.errstate(over="ignore"):  # A new value that becomes infinite still takes the right branches.
@@ -68,17 +69,6 @@ class ForestColumns:
             return threshold
         distinct = self.ranked[place]
         return float(np.interp(threshold, np.arange(len(distinct)), distinct))
-
-
-def _values_of(rows: ModelFrame) -> np.ndarray:
-    """A new matrix of the numbers and the codes of levels, with NaN for a missing one of either."""
-    predictors = predictors_of(rows)
-    values = np.empty((len(rows), len(predictors)), order="F")
-    for place, predictor in enumerate(predictors):
-        values[:, place] = predictor.values
-        if predictor.levels is not None:
-            values[predictor.values < 0, place] = np.nan
-    return values
 
 
 def _fills(frame: ModelFrame, values: np.ndarray) -> np.ndarray:
