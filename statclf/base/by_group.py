@@ -40,6 +40,7 @@ from statclf.inputs.foreign import as_pandas
 from statclf.inputs.labels import check_same_order
 from statclf.inputs.results import DataInR, in_r
 from statclf.inputs.vectors import check_lengths
+from statclf.printing.data_tables import is_data_table
 from statclf.printing.lists import RList
 from statclf.printing.printout import Printout
 from statclf.printing.rprint import r_text
@@ -157,7 +158,7 @@ def by(
     """
     check_same_order({"data": data, "INDICES": INDICES})
     factors = INDICES if cells_of(INDICES).is_list else {heading: INDICES}
-    whole = as_data_frame(data) if NCOL(data) > 1 else as_pandas(data)
+    whole = as_data_frame(data) if NCOL(data) > 1 and not is_data_table(data) else as_pandas(data)
     ways, groups = rows_by_group(factors, NROW(whole))
     function = matching_as_in_r(FUN, kwargs)
     parts = (

@@ -6,6 +6,7 @@ import pandas as pd
 from statclf.base.values import Cells, as_doubles, is_data, is_frame, name_texts
 from statclf.errors import StatclfError
 from statclf.inputs.vectors import as_number
+from statclf.printing.data_tables import is_data_table
 from statclf.printing.numbers import format_number, is_undefined
 from statclf.printing.quotes import with_console_quotes
 from statclf.printing.vectors import vector_text
@@ -60,7 +61,8 @@ def _have_one_type(x: object, y: object) -> bool:
     first = as_doubles(x)
     second = as_doubles(y)
     if first.is_list:
-        return is_frame(x) == is_frame(y) and all(map(_have_one_type, first.values, second.values))
+        is_same_class = (is_frame(x), is_data_table(x)) == (is_frame(y), is_data_table(y))
+        return is_same_class and all(map(_have_one_type, first.values, second.values))
     if first.kind == "factor":
         return (
             pd.Categorical(first.values).categories.equals(pd.Categorical(second.values).categories)

@@ -19,6 +19,7 @@ from statclf.inputs.accepted import Array
 from statclf.inputs.labels import check_same_order
 from statclf.numerics.distributions import is_nearly_whole
 from statclf.printing import numbers as rounding
+from statclf.printing.data_tables import is_data_table
 from statclf.printing.numbers import UNDEFINED
 from statclf.rlang.kinds import Kind, Labels, Mode
 from statclf.rlang.operators import elementwise
@@ -247,6 +248,8 @@ def _kind_of_parallel(given: Given) -> Kind:
 def _parallel_extreme(sign: int, vectors: tuple[object, ...], na_rm: bool, like_r: bool) -> RValue:
     """For each position, the value whose key times `sign` is least."""
     check_same_order({f"argument {at}": each for at, each in enumerate(vectors, 1)})
+    if any(map(is_data_table, vectors)):
+        raise StatclfError("R's pmin and pmax can put missing values into a data.table. Call as_data_frame first.")
     parts = list(map(matrix_cells, vectors))
     if any(part.kind == "factor" and not part.is_ordered for part in parts):
         raise StatclfError("A factor that is not ordered has no least or greatest value.")

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from statclf.base.flags import as_flag
 from statclf.base.frames import frame_of
 from statclf.base.indexing.extracting import dropped, with_distinct_labels
 from statclf.base.indexing.replacing import replace1
+from statclf.base.tibbles import marked
 from statclf.base.values import (
     Cells,
     RValue,
@@ -395,7 +397,7 @@ def sweep(x: object, MARGIN: float, STATS: object, FUN: Callable[..., object] = 
     spread = np.broadcast_to(given[:, None] if axis == 0 else given, values.shape)
     result = cells_of(checked_function(FUN)(values, spread), "The result of FUN").values
     if is_frame(x := as_pandas(x)):
-        return shaped_like(x, result)
+        return marked(cast(pd.DataFrame, shaped_like(x, result)), is_tibble=False)  # R's is always a plain frame.
     return matrix_cells(x).holding(result).to_python()
 
 

@@ -11,6 +11,7 @@ import pandas as pd
 
 from statclf.base.flags import as_flag
 from statclf.base.recycling import LIKE_R
+from statclf.base.tibbles import marked_like
 from statclf.base.values import (
     Cells,
     RValue,
@@ -379,7 +380,7 @@ def _running(name: str, meaning: str, step: np.ufunc) -> Callable[[object], RVal
         x = as_pandas(x)
         if isinstance(x, pd.DataFrame) and is_frame(x):
             columns = {at: accumulated(column, like_r) for at, column in enumerate(frame_columns(x))}
-            return pd.DataFrame(columns, x.index).set_axis(x.columns, axis=1)
+            return marked_like(pd.DataFrame(columns, x.index).set_axis(x.columns, axis=1), x)
         cells = matrix_cells(x)
         return Cells(accumulated(cells, like_r), cells.names).to_python()
 

@@ -2,13 +2,14 @@
 
 import math
 from dataclasses import replace
-from typing import Any, overload
+from typing import Any, cast, overload
 
 import numpy as np
 import pandas as pd
 
 from statclf.base.contingency_table import Table, spellings
 from statclf.base.grouping import as_groups
+from statclf.base.tibbles import marked
 from statclf.base.values import RValue, cells_of, is_frame, matrix_cells, numbers_of, shaped_like
 from statclf.errors import StatclfError, UnsupportedError, one_of, suggestion
 from statclf.inputs.accepted import DataLike, Labelled, MatrixLike, Scalar, VectorLike
@@ -189,7 +190,7 @@ def prop_table(x: MatrixLike, margin: VectorLike | Scalar = None) -> Table | pd.
     if isinstance(x, Table):
         return Table(shares, x.labels, x.headings)
     if isinstance(x, pd.DataFrame):
-        return shaped_like(x, shares.ravel(order="F"))
+        return marked(cast(pd.DataFrame, shaped_like(x, shares.ravel(order="F"))), is_tibble=False)
     return pd.Series(shares, x.index, name=x.name) if isinstance(x, pd.Series) else shares
 
 

@@ -64,6 +64,7 @@ _TELL_TYPE = (
     "base::saveRDS",
     "base::save",
     "readr::write_rds",
+    "data.table::fwrite",
 )
 # The type of the result follows from that of every argument of these, or from that of the first.
 _KEEP_EVERY_TYPE = (

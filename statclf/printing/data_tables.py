@@ -31,11 +31,14 @@ def data_table_text(table: pd.DataFrame, digits: int | None = None, *, has_row_n
     labels = [f"{at + 1}:" if has_row_names else "" for at in places]
     columns = []
     for name, (_, column) in zip(names, table.items(), strict=True):
-        cells = format_cells(column.iloc[places], digits)
+        tag = _tag(column)
+        shown = column.iloc[places]
+        # Integers that have gaps are held as floats, which would be written as 1e+05.
+        cells = format_cells(shown.astype("Int64") if tag == _TAGS["integer"] else shown, digits)
         if is_cut:
             cells.insert(_END_ROWS, "")
-        footer = [name, _tag(column)] if _ROWS_WITH_FOOTER <= count <= _MOST_ROWS else []
-        columns.append([_tag(column), *cells, *footer])
+        footer = [name, tag] if _ROWS_WITH_FOOTER <= count <= _MOST_ROWS else []
+        columns.append([tag, *cells, *footer])
     if is_cut:
         labels.insert(_END_ROWS, "---")
     labels = ["", *labels, "", ""][: len(columns[0])]
@@ -49,5 +52,11 @@ def _tag(column: pd.Series) -> str:
     if dtype.kind == "M":
         return "<POSc>" if isinstance(dtype, pd.DatetimeTZDtype) else "<Date>"
     values = column.to_numpy()
-    is_integer = values.dtype == float and has_mark(values, INTEGER_MARK).any()
+    has_integer_gaps = values.dtype == float and has_mark(values, INTEGER_MARK).any()
+    # Arithmetic passes the mark on, even where the other values are whole numbers no more.
+    is_integer = has_integer_gaps and all(_is_integer(value) for value in pd.unique(column.dropna()))
     return _TAGS["integer" if is_integer else mode_of(column)]
+
+
+def _is_integer(value: float) -> bool:
+    return value.is_integer() and abs(value) < 2**31

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
+from statclf.base.row_labels import are_automatic
 from statclf.base.transforms import centre_and_spread
 from statclf.errors import ArgumentError, StatclfError, listing
 from statclf.formulas.frame import ModelFrame, model_frame
@@ -87,11 +88,16 @@ class Prcomp(Fit):
     def x(self) -> pd.DataFrame:
         return self.predict()
 
-    def predict(self, newdata: NewData | None = None) -> pd.DataFrame:
-        """The scores of new rows, or of the fit's, on each component."""
+    def predict(self, newdata: NewData | None = None, *, like_r: bool = False) -> pd.DataFrame:
+        """The scores of new rows, or of the fit's, on each component.
+
+        With `like_r`, a frame's own numbering of its rows does not become the row names of the scores.
+        """
         estimate = self._estimate
         names = self._names
-        return over_rows(self, newdata, lambda rows: rows.labelled(estimate.scores(rows), names))
+        scores = over_rows(self, newdata, lambda rows: rows.labelled(estimate.scores(rows), names))
+        is_numbered = like_r and isinstance(newdata, pd.DataFrame) and are_automatic(newdata.index)
+        return scores.reset_index(drop=True) if is_numbered else scores
 
     def summary(self) -> PrcompSummary:  # type: ignore[override]
         """How much of the variance each component holds."""

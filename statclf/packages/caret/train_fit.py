@@ -10,6 +10,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from statclf.base.tibbles import marked
 from statclf.errors import StatclfError
 from statclf.formulas.matrix_frame import with_text_names
 from statclf.inputs.accepted import MaybeNone
@@ -119,6 +120,7 @@ class Train(GivesDataFrames, PreparedFit):
         else:
             data = with_text_names(as_matrix(training.arguments["x"], "x")).copy()
             data[OUTCOME] = pd.Series(training.arguments["y"]).array
+            data = marked(data, is_tibble=False)
         return data if self._is_like_r else data.iloc[training.rows.places]
 
     def __repr__(self) -> str:

@@ -1,5 +1,6 @@
 """The types that `fread` gives to a file's columns, and their values."""
 
+import datetime
 import re
 from typing import NamedTuple
 
@@ -18,6 +19,10 @@ from statclf.printing.numbers import UNDEFINED
 
 _SPREADSHEET_ERRORS = dict.fromkeys(["#DIV/0!", "#VALUE!"], UNDEFINED)
 _SPREADSHEET_ERRORS |= dict.fromkeys(["#N/A", "#NULL!", "#NAME?", "#NUM!", "#REF!"], np.nan)
+# Old programs on Windows write these.
+_SPREADSHEET_ERRORS |= {"1.#INF": np.inf, "-1.#INF": -np.inf, "1.#IND": UNDEFINED, "-1.#IND": UNDEFINED}
+_LARGEST_LONG = 2**63 - 1
+_FORMATTED = re.compile(r"[-+−(]?(?:\d+|\d{1,3}(?:[,.' \xa0\u202f]\d{3})+)(?:[.,]\d+)?[-)]?")  # 1,300.5 or (3.5)
 _DECIMAL = r"[-+]?(?:(?:\d{1,19}|\d+\.\d*|\.\d+|\d+(?=[eE]))(?:[eE][-+]?\d{1,3})?|inf|Inf|INF|Infinity|nan|NaN|NAN)"
 _DATE = r"\d{4}-(?:0?[1-9]|1[0-2])-(?:0?[1-9]|[12]\d|3[01])"
 # A column has the first type that fits all its values. Truths must be spelt in one way throughout.
@@ -25,10 +30,10 @@ _PATTERNS = [
     ("logical", "TRUE|FALSE"),
     ("logical", "True|False"),
     ("logical", "true|false"),
-    ("integer", r"[-+]?0*\d{1,18}"),
+    ("integer", r"[-+]?0*\d{1,19}"),
     ("numeric", "|".join([_DECIMAL, *map(re.escape, _SPREADSHEET_ERRORS)])),
     ("Date", _DATE),
-    ("time", rf"{_DATE}(?:[ T]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[-+]\d\d(?::?\d\d)?)?)?"),
+    ("time", rf"{_DATE}(?:[ T](?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d+)?(?:Z|[-+]\d\d(?::?\d\d)?)?)?"),
 ]
 
 
@@ -85,6 +90,8 @@ class Typing(NamedTuple):
         texts, is_missing = self._texts(distinct.tolist(), layout.scanner, f"column '{name}'")
         present, is_present = _present(texts, is_missing, layout.dec)
         kind = self._kind(name, present, asked)
+        if kind == "character" and asked is None:
+            _warn_of_formatted_numbers(name, present, texts[is_present])
         if kind in ("character", "factor"):
             texts[is_missing] = None
             words = Cells(texts[codes])
@@ -136,7 +143,33 @@ def _type(texts: list[str]) -> str:
     if not texts:
         return "empty"
     fitting = (kind for kind, pattern in _PATTERNS if all(map(re.compile(pattern, re.ASCII).fullmatch, texts)))
-    return next(fitting, "character")
+    return next((kind for kind in fitting if _can_hold(kind, texts)), "character")
+
+
+def _can_hold(kind: str, texts: list[str]) -> bool:
+    """A value may have the pattern of a type and yet be beyond it, as 1e400 and the 30th of February are."""
+    if kind == "integer":
+        return all(abs(int(text)) <= _LARGEST_LONG for text in texts if len(text) > 18)
+    if kind == "numeric":
+        return not any(re.search(r"[eE][-+]?(?:3[5-9]\d|[4-9]\d\d)$", text) for text in texts)
+    if kind in ("Date", "time"):
+        try:
+            for text in texts:
+                datetime.date(*map(int, re.split("[- T]", text)[:3]))
+        except ValueError:
+            return False
+    return True
+
+
+def _warn_of_formatted_numbers(name: str, present: list[str], written: np.ndarray) -> None:
+    """R keeps them as text without a word, and a model would then take the column for a factor."""
+    if all(map(_FORMATTED.fullmatch, written)):
+        odd = (text for text, value in zip(written, present, strict=True) if not re.fullmatch(_DECIMAL, value, re.A))
+        if example := next((text for text in odd if not text.isascii() or not text.isdigit()), None):
+            warn(
+                f"Column '{name}' is text, since it has '{example}'. If it holds numbers, read the file with read_csv. "
+                'If it is text, give it the class "character" in colClasses.'
+            )
 
 
 def _values(texts: list[str], kind: str) -> np.ndarray:

@@ -3,10 +3,10 @@
 import re
 
 from statclf.base.files.cells import check_filling, check_width
-from statclf.base.files.layout import has_numbers
+from statclf.base.files.layout import has_numbers, has_words_above_numbers
 from statclf.base.files.rows import Row
 from statclf.base.files.scanning import Scanner
-from statclf.errors import StatclfError
+from statclf.errors import StatclfError, warn
 from statclf.packages.data_table.columns import Layout, Typing
 
 _JUDGED_LINES = 100
@@ -32,25 +32,50 @@ def layout_of(
     text = re.sub(r"\A(?:[ \t]*\n)+", "", rest)
     if not text.strip():
         raise StatclfError("The file has no rows to read.")
+    limit = None if most is None else (most or _JUDGED_LINES) + 1
+    is_sep_given = sep is not None
     sep = sep or _separator(text, quote, dec, takes_widest=fill and typing.like_r)
     scanner = Scanner(text, sep.strip(" "), quote, "", skip + rest.count("\n") - text.count("\n"))
-    limit = None if most is None else (most or _JUDGED_LINES) + 1
     if scanner.fault and (limit is None or len(scanner.lines) < limit):
         raise scanner.fault
     places = _places(scanner, skips_blank_lines)[:limit]
     first, *below = _even_rows(scanner, places, fill)
     top = [row.split(scanner.sep) for row in below[:_JUDGED_LINES]]
     fields = first.split(scanner.sep)
+    if len(fields) == 1 and not is_sep_given and sep != _WHOLE_LINE:
+        raise StatclfError(f"The rows that are read have no {sep!r}, but later ones do. Pass sep.")
+    if typing.like_r:
+        _warn_of_lone_quotes(scanner, [first, *below], fields)
     dec = dec or _decimal_mark(top or [fields], sep, typing.like_r)
     is_one_short = bool(top) and len(fields) < len(top[0])
     if is_one_short and header is False:
         raise StatclfError("The first line has one field too few, as a header above row names has. Leave out header.")
     if is_one_short or (_has_header(fields, top, scanner, typing, dec) if header is None else header):
         written = [""] * is_one_short + typing.unquoted(fields, scanner, "the header")
-        names = [name if name and name not in typing.missing else f"V{at}" for at, name in enumerate(written, 1)]
+        is_missing = [False] * is_one_short + [field.strip(" ") in typing.missing for field in fields]
+        names = [name if name and not is_missing[at] else f"V{at + 1}" for at, name in enumerate(written)]
+        _warn_of_units(top, scanner, places[1:])
         return Layout(scanner, names, below, places[1:], dec)
-    rows = [first, *below]
-    return Layout(scanner, [f"V{at + 1}" for at in range(len(fields))], rows[: most or None], places, dec)
+    # With `most`, this is one row more than was asked for, from which R too judges the types.
+    return Layout(scanner, [f"V{at + 1}" for at in range(len(fields))], [first, *below], places, dec)
+
+
+def _warn_of_lone_quotes(scanner: Scanner, rows: list[str], fields: list[str]) -> None:
+    """In a single row or column, R finds more fields by ignoring the quotes, and so does."""
+    values = scanner.values(fields if len(rows) == 1 else rows, strips=False) if 1 in (len(rows), len(fields)) else []
+    marks = "\n" + _SEPARATORS * (len(rows) == 1 == len(fields))
+    if any(mark in value for value in values for mark in marks):
+        warn("R may split this file within its quotes. statclf keeps each quoted field whole.")
+
+
+def _warn_of_units(top: list[list[str]], scanner: Scanner, places: list[int]) -> None:
+    rows = [Row(0, 0, scanner.values(fields, strips=True), "") for fields in top]
+    if len(rows) > 3 and has_words_above_numbers(rows):
+        line = scanner.numbers_of(places[:1])[0]
+        warn(
+            f"Line {line} has words above columns of numbers. If it is the header, pass skip={line - 1}. If it holds "
+            f"units, pass header=False, skip={line} and col_names. If the words mark missing values, pass na_strings."
+        )
 
 
 def _separator(text: str, quote: str, dec: str | None, *, takes_widest: bool) -> str:
@@ -148,5 +173,8 @@ def _has_header(fields: list[str], top: list[list[str]], scanner: Scanner, typin
         for one, rest in zip(own, below, strict=False)
     )
     if "character" in own and (is_unlike or not has_numbers(first, others)):
-        raise StatclfError("The first line may be a header or a row of values. Pass header=True or header=False.")
+        raise StatclfError(
+            "The first line may be a header or a row of values. Pass header=True or header=False, or if it is a "
+            "title, pass skip."
+        )
     return False

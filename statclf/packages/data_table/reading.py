@@ -11,10 +11,10 @@ from statclf.base.files.labels import place_of
 from statclf.base.files.source import File, blocks_of
 from statclf.base.flags import as_flag
 from statclf.base.frames import frame_of
-from statclf.base.row_labels import automatic_labels
-from statclf.base.tibbles import as_table, plain_frame
+from statclf.base.row_labels import automatic_labels, rows_at
+from statclf.base.tibbles import as_table, marked, plain_frame
 from statclf.base.values import cells_of
-from statclf.errors import StatclfError, brief, one_of
+from statclf.errors import StatclfError, brief, one_of, warn
 from statclf.inputs.names import valid_names
 from statclf.inputs.vectors import as_count, check_lengths
 from statclf.packages.data_table.tables import DATA_TABLE
@@ -100,11 +100,21 @@ def fread(
     columns = typing.columns(layout, places, classes)
     names = [names[at] for at in places] if col_names is None else cells_of(col_names).texts().tolist()
     check_lengths({"col_names": len(names), "a row of the file": len(places)})
-    frame = frame_of(columns, None, pd.Index(names, dtype=str)).iloc[:most]
-    if most is None and places:
-        warn_of_sums(frame.set_axis(layout.scanner.numbers_of(layout.places)))
-    frame.index = automatic_labels(len(frame))
-    return as_table(frame) if as_flag(data_table, "data_table") else frame
+    table = as_table(frame_of(columns, None, pd.Index(names, dtype=str)))
+    if most is not None:
+        table = rows_at(table, np.arange(min(most, len(table))))
+    elif places:
+        warn_of_sums(table.set_axis(layout.scanner.numbers_of(layout.places)))
+        _warn_of_empty_end(layout.rows, layout.scanner.sep)
+    table.index = automatic_labels(len(table))
+    return table if as_flag(data_table, "data_table") else marked(table, is_tibble=False)
+
+
+def _warn_of_empty_end(rows: list[str], sep: str) -> None:
+    """A spreadsheet saves rows that were once used as nothing but separators."""
+    count = next((at for at in range(len(rows), 0, -1) if rows[at - 1].strip(f"{sep} ")), 0)
+    if 0 < count < len(rows) and sep in rows[-1]:
+        warn(f"The file ends in rows that have no values. If they are not data, pass nrows={count}.")
 
 
 def _check_marks(sep: object, dec: object, quote: object) -> None:

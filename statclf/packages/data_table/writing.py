@@ -21,8 +21,16 @@ from statclf.rlang.kinds import NO_VALUE
 from statclf.rlang.records import Trait, r_function
 from statclf.settings import settings
 
+_SPELLING = "R may write 100000 for 1e+05 or the reverse, and the last of 15 digits may differ by one."
 
-@r_function("data.table::fwrite", returns=NO_VALUE, traits=Trait.INVISIBLE, dropped="showProgress nThread buffMB")
+
+@r_function(
+    "data.table::fwrite",
+    returns=NO_VALUE,
+    traits=Trait.INVISIBLE,
+    dropped="showProgress nThread buffMB",
+    note=_SPELLING,
+)
 def fwrite(
     x: object,
     file: Target = "",

@@ -16,6 +16,7 @@ from statclf.packages.dplyr.frames import Frame, checked_frame, column, in_order
 from statclf.packages.tibble.making import Columns, columns_of, new_tibble
 from statclf.packages.tibble.names import NameRepair, unique_names
 from statclf.packages.tibble.row_names import label_texts, with_labels
+from statclf.printing.data_tables import is_data_table
 from statclf.rlang.kinds import FRAME
 from statclf.rlang.records import tidyverse_function
 
@@ -117,7 +118,7 @@ def bind_cols(*several: object, _name_repair: NameRepair = "unique", **named: ob
     frames = [value for _, value in parts if isinstance(value, pd.DataFrame) and is_frame(value)]
     count = next((len(each) for each in frames if len(each) > 1), None)
     result = new_tibble(columns, _name_repair, count)
-    if frames and frames[0] is parts[0][1]:
+    if frames and (frames[0] is parts[0][1] or is_data_table(frames[0])):
         marked_like(result, frames[0])
     elif frames:
         marked(result, is_tibble=any(map(is_tibble, frames)))

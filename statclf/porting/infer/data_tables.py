@@ -16,6 +16,7 @@ from statclf.porting.typed import Value, invoke, literal
 from statclf.rlang.kinds import VECTOR, Kind
 from statclf.rlang.tree import (
     EMPTY,
+    NULL,
     Arguments,
     Chain,
     Constant,
@@ -32,6 +33,7 @@ from statclf.rlang.tree import (
 
 _QUERY_ARGUMENTS = "by keyby on nomatch mult roll rollends which .SDcols allow.cartesian env"
 _QUERY_NAMES = ". := J .N .SD .I .BY .GRP"
+_OF_FRAMES = ("base::nrow", "base::ncol", "base::dim", "base::names", "base::colnames", "base::rownames")
 _CONSTANTS = "T F pi letters LETTERS month.name month.abb NULL ..."
 
 
@@ -58,7 +60,10 @@ def prepared(node: Subscript, scope: Scope) -> tuple[Value, Arguments]:
     table = scope.kept(node.target, "table") if is_read_again else scope.infer(node.target)
     if not given:
         return table, ()
-    target = checked_for_rows(table, given[0], scope)
+    if given[0] == NULL or isinstance(given[0], Constant) and scope.early(given[0]).mode == "missing":
+        # Written out, these give a table without columns and a single row of missing values.
+        return _not_data_table(table), tuple((None, each) for each in given)
+    target = checked_for_rows(table, given[0], scope, sorts_by_bytes=True)
     if len(given) == 2:
         target, given[1] = _with_columns(target, table, given[1], takes_values, scope)
     return target, tuple((None, each) for each in given)
@@ -70,7 +75,8 @@ def _reads_table(node: Expression) -> bool:
 
 
 def _sorted_by(node: Expression) -> list[Expression]:
-    calls = (part for part in parts(node) if isinstance(part, Call) and part.meaning == "base::order")
+    """The keys of `order`, for which a data.table puts its own function unless the script writes `base::order`."""
+    calls = (part for part in parts(node) if isinstance(part, Call) and part.function == "order")
     return [each for part in calls for name, each in part.arguments if name is None]
 
 
@@ -100,11 +106,14 @@ def _columns_in(node: Expression, scope: Scope) -> list[str]:
     ]
 
 
-def checked_for_rows(table: Value, rows: Expression, scope: Scope) -> Value:
-    """The table, checked for its first subscript. That is inferred here if the table has a part in its value."""
+def checked_for_rows(table: Value, rows: Expression, scope: Scope, *, sorts_by_bytes: bool = False) -> Value:
+    """The table, checked for its first subscript. That is inferred here if the table has a part in its value.
+
+    `order` sorts by bytes where rows are taken from a data.table, but as usual where they are replaced.
+    """
     has_columns = bool(_columns_in(rows, scope))
     with scope.masked_by(table if has_columns else None):
-        for key in _sorted_by(rows):
+        for key in _sorted_by(rows) if sorts_by_bytes else []:
             if scope.early(key).mode in ("text", "any"):
                 sorted_key = invoke("sort_key_in", table, scope.infer(key), kind=VECTOR)
                 scope.effects.early[id(bare(key))] = sorted_key
@@ -156,11 +165,24 @@ def _not_data_table(table: Value) -> Value:
 def _without_columns(table: Value, subscript: Expression, scope: Scope) -> Value:
     kind = table.kind
     names = [name for name in _free_names(subscript) if name in kind.entries or not kind.has_no_other_entry]
-    # R would fail if a column took the place of a frame or a function.
-    variables = {name: scope.variable(name) for name in names}
-    names = [name for name, each in variables.items() if not each or each.kind.shape not in ("frame", "function")]
+    names = [name for name in names if _could_be_column(name, subscript, scope)]
     checked = invoke("without_columns", table, *map(literal, names), kind=kind)
     return replace(checked, shares_memory=True) if names else table
+
+
+def _could_be_column(name: str, subscript: Expression, scope: Scope) -> bool:
+    """R would fail if a column took the place of a function, or of a frame that is only measured or subscripted."""
+    variable = scope.variable(name)
+    if not variable or variable.kind.shape != "frame":
+        return not variable or variable.kind.shape != "function"
+    as_frame = 0
+    for part in parts(subscript):
+        match part:
+            case Member(Name(used)) | Subscript(Name(used), (_, _), False) if used == name:
+                as_frame += 1
+            case Call(function, ((_, Name(used)),)) if used == name and function in _OF_FRAMES:
+                as_frame += 1
+    return as_frame < sum(part == Name(name) for part in parts(subscript))
 
 
 def as_stored_in(frame: Value, name: str, value: Value, scope: Scope) -> Value:

@@ -391,6 +391,36 @@ def _with_options(node: Call, scope: Scope, usual: Translation) -> Value:
     return usual(with_plain_options(node, scope), scope)
 
 
+@around("stats::prcomp", "MASS::lda", "MASS::qda")
+def _of_frame_as_matrix(node: Call, scope: Scope, usual: Translation) -> Value:
+    """R makes a matrix of `x`, so a frame's own numbering of its rows is not among the names of the results."""
+    return usual(_with_matrix(node, "x", 0, scope), scope)
+
+
+@around("stats::predict")
+def _for_frame_as_matrix(node: Call, scope: Scope, usual: Translation) -> Value:
+    """The same holds for the new rows of such a fit."""
+    found = fit_of(node, scope)
+    if found and found[1].r_class == "prcomp":
+        return usual(replace(node, arguments=(*node.arguments, ("like_r", Constant(True)))), scope)
+    origin = found[1].value if found and found[1].r_class in ("lda", "qda") else None
+    is_of_matrix = isinstance(origin, Origin) and origin.argument("grouping") is not None
+    return usual(_with_matrix(node, "newdata", 1, scope) if is_of_matrix else node, scope)
+
+
+def _with_matrix(node: Call, parameter: str, place: int, scope: Scope) -> Call:
+    """The call with `as.matrix` around an argument that is a frame. It has this name, or else this place."""
+    arguments = list(node.arguments)
+    names = [name for name, _ in arguments]
+    at = names.index(parameter) if parameter in names else place
+    for name, each in arguments[at : at + 1]:
+        is_value = name in (None, parameter) and each not in (DOTS, EMPTY) and not written_formula(each, scope)
+        if is_value and scope.early(each).is_frame:
+            arguments[at] = (name, call("base::as.matrix", each))
+            return replace(node, arguments=tuple(arguments))
+    return node
+
+
 @around("base::summary")
 def _summary(node: Call, scope: Scope, usual: Translation) -> Value:
     """For data, R's dots take any argument that its methods lack."""
