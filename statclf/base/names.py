@@ -115,6 +115,8 @@ def dimnames(x: object) -> list | dict | None:
     x = as_pandas(x)
     cells = None if is_frame(x) else cells_of(x)
     found = [_names_along(x, axis) for axis in range(2 if cells is None else len(cells.dim or ()))]
+    if is_data_table(x):
+        found[0] = None
     if all(names is None for names in found):
         return None
     return make_list(found, None if cells is None else cells.headings)

@@ -154,10 +154,19 @@ def _is_expression(node: If) -> bool:
     return True
 
 
+def _with_whole_subscripts(node: Call) -> Call:
+    """An empty argument means nothing elsewhere, but in `lapply(matrices, "[", , 2)` it chooses all, as TRUE does."""
+    spelt = [target_name(each) for _, each in node.arguments if isinstance(each, Name | Constant)]
+    if not (node.record.calls and "[" in spelt and any(each == EMPTY for _, each in node.arguments)):
+        return node
+    arguments = tuple((name, Constant(True) if each == EMPTY else each) for name, each in node.arguments)
+    return replace(node, arguments=arguments)
+
+
 def _expression(node: Expression) -> Expression:
     node = _unfolded(node)
     node = as_inner_block(node) if needs_function(node) else node
-    node = spelt_out(node) if isinstance(node, Call) else node
+    node = spelt_out(_with_whole_subscripts(node)) if isinstance(node, Call) else node
     match node:
         case Definition(parameters, body):
             defaults = tuple((name, _expression(default)) for name, default in parameters)

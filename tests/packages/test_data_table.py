@@ -21,12 +21,37 @@ TABLE = 'library(data.table)\nd <- fread("id,x\\n1,2.5\\n2,3.5")\n'
         ("a\tb\n1,500\tu", 'dec=","'),
         ("land,2019,2020\nPeru,1.5,2", "header=True"),
         ("a,b\n12345678901,1", "integer64="),
+        ("a,b\n1234567890123456789,1", "integer64="),
         ('a,b\n"u,1\nv,2', "quote"),
     ],
 )
 def test_fread_stops_where_r_would_guess_or_lose_rows(text, message):
     with pytest.raises(StatclfError, match=message):
         fread(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('a,b\n"1,300.25",1\n2.5,2', "since it has '1,300.25'"),
+        ("a,b\ncm,kg\n1,2\n3,4\n5,9", "Line 2 has words"),
+        ("a,b\n1,2\n,\n,", "nrows=1"),
+        ('a\n"u\nv"\nw', "within its quotes"),
+    ],
+)
+def test_fread_warns_of_what_r_misreads(text, message):
+    with pytest.warns(StatclfWarning, match=message):
+        fread(text, like_r=True)
+
+
+@pytest.mark.parametrize("value", ["2021-02-30", "2021-01-05 25:00:00", "1e400"])
+def test_a_value_beyond_its_type_stays_text(value):
+    assert fread(f"a,b\n{value},1", header=True)["a"].tolist() == [value]
+
+
+@pytest.mark.parametrize("statement", ["d * 2", "round(d)", "fwrite(d)"])
+def test_a_port_says_where_types_may_show(statement):
+    assert "# Differs from R" in port(TABLE + statement)
 
 
 def test_fread_takes_a_command_for_the_name_of_a_file(tmp_path, monkeypatch):
@@ -69,6 +94,11 @@ def test_a_change_in_place_stops_the_port():
         ('d[1, "id"] <- 0.5', "keeps column 'id' integer"),
         ('rownames(d) <- c("u", "v")', "no row names"),
         ('merge(merge(d, d, by = "id"), d)', "Pass by"),
+        ("x <- d; x[is.na(x)] <- 0", "takes x for the column"),
+        ("d[NA]", "as a query"),
+        ("d[3, ] <- list(3L, 1.5)", "adds no row"),
+        ("d[, 1:2] <- list(0.5, 0.5)", "keeps column 'id' integer"),
+        ("pmax(d, 2)", "missing values into"),
         ("rbind(d, d, fill = TRUE)", "no fill"),
     ],
 )

@@ -233,10 +233,13 @@ def _in_data_table(table: pd.DataFrame, subscripts: tuple[object, ...], value: o
     if rows is not ALL and cells_of(rows, "A subscript").kind in ("character", "factor"):
         raise StatclfError("A data.table's rows are chosen by numbers or by a mask. Name columns in the second place.")
     columns = others or [ALL]
-    is_single = value is not None and len(cells_of(value)) == 1 and not cells_of(value).is_list
+    entries = cells_of(value).values if value is not None and cells_of(value).is_list else [value]
+    is_single = all(each is not None and len(cells_of(each)) == 1 for each in entries)
     if rows is ALL and not (is_single and len(table) > 1):
         return _in_frame(table, (ALL, *columns), value, like_r=False)
     changed = _in_frame(table, (np.arange(len(table)) + 1 if rows is ALL else rows, *columns), value, like_r=False)
+    if len(changed) > len(table) > 0:
+        raise StatclfError(f"R adds no row to a data.table in this way, and it has {len(table)}. Use rbind.")
     for at, name in enumerate(table.columns):
         old = column_cells(table, at)
         new = column_cells(changed, at)

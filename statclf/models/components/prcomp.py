@@ -27,7 +27,7 @@ from statclf.models.core.levels import Estimate
 from statclf.models.core.record import Record
 from statclf.models.core.replay import keeps_call
 from statclf.numerics.blocks.moments import is_constant
-from statclf.printing.matrices import matrix_text
+from statclf.printing.matrices import marked_as_matrix, matrix_text
 from statclf.printing.numbers import r_round, report_digits
 from statclf.printing.vectors import vector_text
 from statclf.rlang.kinds import NAMED_MATRIX, NUMBERS, result
@@ -91,13 +91,14 @@ class Prcomp(Fit):
     def predict(self, newdata: NewData | None = None, *, like_r: bool = False) -> pd.DataFrame:
         """The scores of new rows, or of the fit's, on each component.
 
-        With `like_r`, a frame's own numbering of its rows does not become the row names of the scores.
+        With `like_r` they are R's matrix, which takes no row names from a frame's own numbering.
         """
         estimate = self._estimate
         names = self._names
         scores = over_rows(self, newdata, lambda rows: rows.labelled(estimate.scores(rows), names))
         is_numbered = like_r and isinstance(newdata, pd.DataFrame) and are_automatic(newdata.index)
-        return scores.reset_index(drop=True) if is_numbered else scores
+        scores = scores.reset_index(drop=True) if is_numbered else scores
+        return marked_as_matrix(scores) if like_r else scores
 
     def summary(self) -> PrcompSummary:  # type: ignore[override]
         """How much of the variance each component holds."""

@@ -137,7 +137,9 @@ class Scope:
         layout = "" if printed.r_class == "dist" else printed.printout_differs
         self.effects.differences += filter(None, (layout, shown_difference(printed)))
         if self.script.outline.has_data_tables and printed.may_be_tibble and printed.shape in ("frame", "list", "any"):
-            self.effects.differences += [TABLE_HEADER] if printed.mode == "any" and not printed.r_class else []
+            # Arithmetic on a data.table gives one.
+            may_hold_table = printed.mode == "any" or printed.mode == "number" and printed.shape != "list"
+            self.effects.differences += [TABLE_HEADER] if may_hold_table and not printed.r_class else []
         if printed.shape in ("frame", "list"):
             inner = filter(None, (entry.printout_differs for entry in printed.entries.values()))
             self.effects.differences += [

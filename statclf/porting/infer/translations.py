@@ -11,16 +11,15 @@ from statclf.plots.devices import par
 from statclf.plots.graphics.scatter import curve
 from statclf.porting.housekeeping import SETTINGS, refuse_lacking_settings
 from statclf.porting.infer import attributes, blocks, plotmath  # noqa: F401 (They register their translations.)
-from statclf.porting.infer.calls import LibraryCall, Translation, method_for, r_translation, translates
+from statclf.porting.infer.calls import LibraryCall, method_for, r_translation, translates
 from statclf.porting.infer.data_tables import may_be_data_table
 from statclf.porting.infer.functions import function_value, omitted_value, own_call
-from statclf.porting.infer.indices import ALL
 from statclf.porting.infer.matching import by_parameter, matched
 from statclf.porting.infer.operators import sequence
 from statclf.porting.infer.replacements import with_column
 from statclf.porting.infer.scope import Scope
 from statclf.porting.infer.statements import for_printing
-from statclf.porting.infer.wrapping import around, core_of
+from statclf.porting.infer.wrapping import core_of
 from statclf.porting.needs import Need
 from statclf.porting.packages import SearchPath
 from statclf.porting.shorthand import rewrites
@@ -35,7 +34,6 @@ from statclf.porting.syntax import (
     can_deparse,
     constant_values,
     may_draw,
-    target_name,
 )
 from statclf.porting.typed import Apply, Imported, Operation, Value, invoke, literal
 from statclf.rlang.deparser import deparse
@@ -78,16 +76,6 @@ def _print(node: Call, scope: Scope) -> Value:
     named = {parameter_for(name): scope.infer(each) for name, each in given.items()}
     result = invoke("printed" if is_used or named.keys() - {"digits"} else "rprint", value, kind=NO_VALUE, **named)
     return replace(result, kind=value.kind if is_used else NO_VALUE, shown="no", shares_memory=True)
-
-
-@around("base::lapply", "base::sapply")
-def _with_empty_subscripts(node: Call, scope: Scope, usual: Translation) -> Value:
-    """An empty argument means nothing elsewhere, but in `lapply(matrices, "[", , 2)` it chooses all the rows."""
-    values = [each for _, each in node.arguments]
-    if EMPTY not in values or not any(target_name(each) == "[" for each in values if isinstance(each, Name | Constant)):
-        return usual(node, scope)
-    arguments = tuple((name, scope.node_for(ALL) if each == EMPTY else each) for name, each in node.arguments)
-    return usual(replace(node, arguments=arguments), scope)
 
 
 @r_translation("base::noquote")

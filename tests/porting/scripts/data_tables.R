@@ -33,3 +33,22 @@ str(fread('a|b|c|d\n"NA"|true|T|#N/A\nNA|false|F|1\n"x""y"||T|2', data.table = F
 fread("1.5 u\n2 v")
 levels(fread("g\nb\nB\na", stringsAsFactors = TRUE)$g)
 fread("a;b;c\n1;2,5;007\n2;3,5;1", select = c("c", "b"), colClasses = list(character = "c"), nrows = 1)
+u <- data.table(a = c(1.5, 2.5), b = c(4.5, 0.5))
+cumsum(u)[1]
+sweep(u, 2, c(1, 2))[1]
+prop.table(u)[1]
+by(u, c("p", "q"), function(part) part[1])[[2]]
+dplyr::bind_cols(z = c(0.5, 1), u)[1]
+identical(u, as.data.frame(u))
+dimnames(u)
+m <- data.table(word = c("b", "A", "a", "B"), rank = 0.5)
+m[order(word), "rank"] <- c(1.5, 2, 3, 4)
+m[base::order(word)]
+fread("n,v\n100000,1.#INF\n,2")
+fread("1,2\n3,4\n5,u", nrows = 2)
+fwrite(data.frame(n = as.integer(1e5)))
+sapply(list(matrix(1:6, 2)), "[", , 2)
+components <- prcomp(iris[, -5])
+abs(head(components$x, 2))
+abs(predict(components, iris)[1:2, ])
+predict(MASS::qda(iris[, -5], iris$Species), iris[, -5])$posterior[71:72, ]
