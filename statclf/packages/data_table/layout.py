@@ -110,8 +110,7 @@ def _places(scanner: Scanner, skips_blank_lines: bool) -> list[int]:
     if skips_blank_lines:
         return filled
     is_one_column = not any(scanner.sep in line for line in scanner.lines[:_JUDGED_LINES])
-    ends_in_blanks = scanner.lines[-1].isspace()  # R passes over such a line, though not over an empty one.
-    return list(range(len(scanner.lines) - ends_in_blanks if is_one_column else filled[-1] + 1))
+    return list(range(len(scanner.lines) if is_one_column else filled[-1] + 1))
 
 
 def _even_rows(scanner: Scanner, places: list[int], fill: bool) -> list[str]:
