@@ -20,7 +20,7 @@ from statclf.inputs.factors import labels_of
 from statclf.inputs.vectors import as_count
 from statclf.models.core.cutoffs import with_cutoff
 from statclf.models.core.fit import Fit
-from statclf.models.core.interface import HoldsFit, fit_of, has_level, kind_of_result, one_model
+from statclf.models.core.interface import HoldsFit, fit_of, has_level, kind_of_result, lack_of_probabilities, one_model
 from statclf.models.core.levels import GivesMeans
 from statclf.numerics.blocks.threads import one_blas_thread
 from statclf.progress import progress
@@ -94,7 +94,7 @@ def _checked_metric(rows: "ScoredRows", metric: object, positive: object, type: 
     labels = labels_of(rows.truth.array.categories) if rows.has_classes else None
     [measure] = as_metrics(metric, labels, positive, type)
     if measure.takes == "probabilities" and not has_level(rows.fit, GivesMeans):
-        raise StatclfError(f"This {rows.fit.call.name} fit gives no class probabilities.")
+        raise StatclfError(lack_of_probabilities(rows.fit))
     if measure.is_users and rows.weights is not None:
         raise StatclfError("A metric of your own is given no weights. Use a named metric, or leave weights out.")
     return measure

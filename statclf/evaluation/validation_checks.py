@@ -14,7 +14,7 @@ from statclf.evaluation.metrics import Metric
 from statclf.evaluation.refits import Refits
 from statclf.evaluation.splits import Split
 from statclf.models.core.fit import Fit
-from statclf.models.core.interface import level_of
+from statclf.models.core.interface import lack_of_probabilities, level_of
 from statclf.models.core.levels import GivesMeans
 
 
@@ -74,7 +74,7 @@ def check_metrics(
 def check_metric(metric: Metric, refits: Refits, splits: list[Split]) -> None:
     """Refuse a metric that this fit, or these folds, cannot supply."""
     if metric.takes == "probabilities" and not refits.has_probabilities:
-        raise StatclfError(f"This {refits.fit.call.name} fit gives no class probabilities.")
+        raise StatclfError(lack_of_probabilities(refits.fit))
     # Leaving out a case lowers its own prediction, so pooled predictions rank the classes the wrong way round.
     if metric.name == "auc" and not metric.is_users and any(each.has_single_rows for each in splits):
         raise StatclfError(

@@ -74,7 +74,7 @@ class AveragedRows:
             level_of(fit, GivesMeans, f'With type="{type}", {verb}')
             type = "response"
         if not isinstance(estimate, HasParameters):
-            one_of(type, f"For a {fit.call.name} fit, type", ("response",))
+            one_of(type, f"For this {fit.call.name} fit, type", ("response",))
             return cls(fit, MeansAlone(estimate), newdata, by, wts)
         on_link = one_of(type, "type", ("response", "link")) == "link"
         return cls(fit, MarginCalculus(estimate, estimate.parameters(design_of(fit)), on_link), newdata, by, wts)

@@ -335,7 +335,7 @@ def _standard_errors(fit: Fit, gradients: np.ndarray, vcov: Vcov | None) -> np.n
     """The error that goes with each row of gradients. It is missing if the model has no parameters."""
     if not has_level(fit, HasParameters):
         if vcov is not None:
-            raise StatclfError(f"vcov does not apply, since a {fit.call.name} fit has no standard errors.")
+            raise StatclfError(f"vcov does not apply, since this {fit.call.name} fit has no standard errors.")
         return np.full(len(gradients), np.nan)
     covariance = covariance_of(fit, vcov)
     return covariance.errors_along(gradients @ covariance.root, "some of these margins")

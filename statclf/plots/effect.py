@@ -12,7 +12,7 @@ from statclf.inputs.accepted import Scalar, Vcov
 from statclf.inputs.vectors import as_level
 from statclf.models.core.covariance import Covariance
 from statclf.models.core.fit import Fit
-from statclf.models.core.interface import HoldsFit, level_of
+from statclf.models.core.interface import HoldsFit, lack_of_probabilities, level_of
 from statclf.models.core.levels import GivesMeans, HasParameters
 from statclf.models.regression.sandwich import covariance_of
 from statclf.plots import marks
@@ -53,7 +53,8 @@ def plot_effect(
     """Draw the fitted response against the column `x`, with a curve for each value of `by`, and return the Axes.
 
     A model with standard errors gets a pointwise confidence band, for which `vcov` may ask for other ones, such as
-    "~ id". Other models get the curve alone.
+    "~ id". Other models get the curve alone. Of two classes, an `svm` or `sklearn_model` that has no probabilities
+    gets its decision value, which is above 0 where the second class is favoured.
 
     A numeric `by` of more than five values is shown at its 10th, 50th and 90th percentiles. Other
     variables are held at their median or commonest level, or as in `at={"name": value}`. `points=False` leaves out
@@ -71,10 +72,8 @@ def plot_effect(
     model = PlottedModel.of(fit, s, "plot_effect")
     level = as_level(level)
     shows_data = as_flag(points, "points")
-    if not isinstance(model.estimate, GivesMeans):
-        raise StatclfError(
-            f"A {model.fit.call.name} fit gives classes, and no probability to draw. Use plot_boundary()."
-        )
+    if not (isinstance(model.estimate, GivesMeans) or model.has_only_decisions):
+        raise StatclfError(f"{lack_of_probabilities(model.fit)} With no probability to draw, use plot_boundary().")
     shows_data &= model.variables.used is not None
     has_band = isinstance(model.estimate, HasParameters)
     covariance = covariance_of(model.fit, vcov) if has_band or vcov is not None else None
@@ -88,8 +87,10 @@ def plot_effect(
 
     ax = one_axes(ax, (6 + legend_width([curve.label for curve in curves]), 4.4))
     observed = model.observed_at(held) if shows_data else np.empty(0)
+    if model.has_only_decisions:
+        ax.axhline(0, color=marks.GREY, linewidth=0.8, zorder=1.5, label="_zero")
     if shows_data:
-        _draw_data(ax, model, observed, along, split, groups)
+        _draw_data(ax, model, observed, along, split, groups, curves)
     if along.is_factor:
         keys = [_draw_bars(ax, places + _dodge(at, len(curves)), curve) for at, curve in enumerate(curves)]
         ax.set_xlim(along.limits())
@@ -154,7 +155,7 @@ def _curves(
     curves = []
     for group, place in enumerate(groups):
         rows = model.frame(places | ({split.name: place} if split else {}))
-        means = model.means(rows)
+        means = model.scores(rows) if model.has_only_decisions else model.means(rows)
         limits = None
         if covariance is not None:
             limits = band(level_of(model.fit, HasParameters, "plot_effect"), covariance, rows, level)
@@ -187,9 +188,18 @@ def _draw_bars(ax: Any, places: np.ndarray, curve: _Curve) -> Any:
 
 
 def _draw_data(
-    ax: Any, model: "PlottedModel", y: np.ndarray, along: "Column", split: "Column | None", groups: np.ndarray
+    ax: Any,
+    model: "PlottedModel",
+    y: np.ndarray,
+    along: "Column",
+    split: "Column | None",
+    groups: np.ndarray,
+    curves: list[_Curve],
 ) -> None:
-    """The observed responses, with two classes at 0 and 1. More classes have no place on the axis, so are a rug."""
+    """The observed responses. Two classes are at 0 and 1, or else below and above all the decision values.
+
+    More classes have no place on the axis, so are a rug.
+    """
     if _has_many_classes(model):
         if not along.is_factor:
             x = along.places[marks.thinned(along.places, along.places, most=2_000)]
@@ -203,6 +213,11 @@ def _draw_data(
     if model.classes and not along.is_factor and np.isin(y, (0, 1)).all():
         # On one line, the last group would hide the rest.
         y = y + (2 * y - 1) * member * min(0.025, 0.1 / len(groups))
+    if model.has_only_decisions:
+        values = np.concatenate([[0], *(curve.y for curve in curves)])
+        low = np.nanmin(values)
+        height = np.nanmax(values) - low or 1
+        y = low + (1.2 * y - 0.1) * height
     marks.points(ax, x, y, member, [""] * len(groups), opacity=0.5)
 
 

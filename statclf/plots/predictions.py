@@ -56,10 +56,17 @@ class PlottedModel:
         return cls(fit, estimate, PlotVariables.of(fit), response_name(fit), estimate.outcomes(design_of(fit)))
 
     @property
+    def has_only_decisions(self) -> bool:
+        """Whether the model has no probabilities, but a decision value of two classes to draw in their place."""
+        return not isinstance(self.estimate, GivesMeans) and self.estimate.has_decision_value
+
+    @property
     def y_name(self) -> str:
         """The label of the axis of fitted values. Of two classes, those are the probabilities of the second."""
         if self.classes is None or self.classes is OF_A_SHARE:
             return self.response
+        if self.has_only_decisions:
+            return f"Decision value (higher favours {self.response} = {self.classes[-1]})"
         is_counts = self.response.startswith("cbind(")
         if len(self.classes) > 2:
             return "Probability" if is_counts else f"P({self.response})"

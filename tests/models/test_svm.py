@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.figure import Figure
-from sklearn.svm import SVC
+from sklearn.svm import SVC, SVR, LinearSVC
 
 import statclf as s
 from statclf.models.core.cutoffs import with_cutoff
@@ -132,6 +132,70 @@ def test_fitting_takes_no_random_number():
 def test_a_wrong_argument_is_named(formula, arguments, message):
     with pytest.raises(s.StatclfError, match=message):
         svm(formula, CARS, **arguments)
+
+
+WEIGHTED = CARS.assign(w=np.arange(32) % 4 * 0.7, hp=CARS.hp.mask(CARS.hp == 109))
+
+
+@pytest.mark.parametrize("response", ["box", "mpg"])
+def test_weights_are_the_sample_weights_of_the_rows_that_count(response):
+    fit = svm(f"{response} ~ wt + hp", WEIGHTED, subset="carb < 8", weights="w", cost=3, tolerance=1e-9)
+    used = WEIGHTED.query("carb < 8").dropna()
+    kept = used.query("w > 0")
+    scaled = (used[["wt", "hp", "mpg"]] - kept[["wt", "hp", "mpg"]].mean()) / kept[["wt", "hp", "mpg"]].std()
+    x = scaled[["wt", "hp"]]
+    engine = (SVC if response == "box" else SVR)(C=3, gamma=0.5, tol=1e-9)
+    engine.fit(x.loc[kept.index], scaled.assign(box=used.box).loc[kept.index, response], sample_weight=kept.w)
+    # The first row that counts is "manual", so the machine's sign is the engine's.
+    expected = engine.decision_function(x) if response == "box" else engine.predict(x)
+    np.testing.assert_allclose(s.predict(fit, used, type="decision").iloc[:, 0], expected, atol=1e-5)
+    assert set(fit.SV.index) == set(used.index[fit.index - 1]) == set(kept.index[engine.support_])
+    by_vector = s.update(fit, weights=3 * WEIGHTED.w.to_numpy(), cost=1)
+    np.testing.assert_allclose(by_vector.decision_values.dropna().iloc[:, 0], expected, atol=1e-5)
+
+
+def test_weights_follow_their_rows_into_folds():
+    cars = WEIGHTED.dropna().query("w > 0")
+    folds = np.arange(len(cars)) % 2
+    fit = svm(cars[["wt", "hp"]], cars.mpg, weights=cars.w)
+    held_out = s.cross_validate(fit, folds=folds, weights="sampling").predictions
+    by_hand = s.predict(svm("mpg ~ wt + hp", cars[folds == 0], weights="w"), cars[folds == 1])
+    np.testing.assert_allclose(held_out.loc[by_hand.index, "predicted"], by_hand)
+
+
+@pytest.mark.parametrize("beside", [{"type": "nu-regression"}, {"cross": 2}, {"probability": True}, {"like_r": True}])
+def test_weights_are_refused_where_they_would_not_count(beside):
+    [(name, value)] = beside.items()
+    with pytest.raises(s.StatclfError, match=f"weights.*{value if name == 'type' else name}"):
+        svm("mpg ~ wt", CARS, weights="hp", **beside)
+
+
+def test_a_port_leaves_out_the_weights_that_r_ignores():
+    code = str(s.port("e1071::svm(mpg ~ wt, data = mtcars, weights = hp)"))
+    assert "R ignores the argument weights" in code
+    assert 'svm("mpg ~ wt", data=mtcars, like_r=True)' in code
+
+
+def test_the_effect_without_probabilities_is_the_decision_value_for_the_second_class():
+    machines = [svm("box ~ wt", cars, kernel="linear") for cars in (CARS, CARS.sort_values("box"))]
+    axes = Figure().subplots(3)
+    for fit, ax in zip([*machines, s.sklearn_model(LinearSVC(), "box ~ wt", CARS)], axes, strict=True):
+        zero, curve = s.plot_effect(fit, ax=ax).lines
+        new = {"wt": curve.get_xdata()}
+        values = s.predict(fit, new, type="decision" if fit.call.name == "svm" else "link")
+        np.testing.assert_allclose(np.abs(curve.get_ydata()), np.abs(values).squeeze())
+        np.testing.assert_array_equal(curve.get_ydata() > 0, s.predict(fit, new) == "manual")
+        assert list(zero.get_ydata()) == [0, 0]
+        assert ax.get_ylabel() == "Decision value (higher favours box = manual)"
+
+
+def test_whatever_needs_probabilities_names_the_cure():
+    fit = svm("box ~ wt", CARS)
+    for needs_them in (s.cross_validate, s.permutation_importance):
+        with pytest.raises(s.StatclfError, match=r"This svm fit .* probability=True"):
+            needs_them(fit, metric="auc")
+    with pytest.raises(s.StatclfError, match=r"This svm fit .* probability=True"):
+        s.plot_effect(svm("Species ~ Petal.Width", IRIS))
 
 
 def test_what_a_machine_lacks_is_refused_with_the_cure():

@@ -15,6 +15,7 @@ from statclf.errors import ArgumentError, IncompleteCall, holding_warnings
 from statclf.formulas.frame import Frame, ModelFrame, model_frame
 from statclf.formulas.matrix_frame import matrix_frame, numbered_name
 from statclf.formulas.options import FormulaOptions, FrameOptions
+from statclf.formulas.used_rows import take_rows_of, take_rows_of_each
 from statclf.inputs.accepted import FrameLike, MatrixLike, NewData
 from statclf.inputs.class_labels import as_classes
 from statclf.inputs.factors import as_factor, labels_of
@@ -62,6 +63,23 @@ def over_new_rows(
     from statclf.dask.frames import over_new_partitions
 
     return over_new_partitions(newdata, read, result)
+
+
+def rows_that_count(frame: ModelFrame) -> ModelFrame:
+    """The rows without those of weight zero, which as in R are no part of the fit, not even of a scaler's means."""
+    if frame.weights is None or frame.weights.all():
+        return frame
+    kept = np.flatnonzero(frame.weights)
+    variables = take_rows_of_each(frame.variables, kept)
+    response = take_rows_of(frame.response, kept)
+    return replace(
+        frame,
+        variables=variables,
+        response=response,
+        weights=frame.weights[kept],
+        chosen=frame.labels[kept],
+        complete=None,
+    )
 
 
 # Models that take either a formula or a matrix.

@@ -186,7 +186,7 @@ class Fit(Record):
         """
         estimate = self._estimate
         if not isinstance(estimate, Predicts):
-            raise StatclfError(f"A {self.call.name} fit has no response, and so no fitted values. Use predict().")
+            raise StatclfError(f"This {self.call.name} fit has no response, and so no fitted values. Use predict().")
         training_of(self)  # A missing choice from a path is the lesser fault, so this refusal comes first.
         model: Predicts = estimate.at(self, None) if isinstance(estimate, IsPath) else estimate
         if model.classes is None:
@@ -332,7 +332,7 @@ def classified(
         )
     classes = model.classes
     if not isinstance(model, GivesMeans) and (type == "prob" or cutoff is not None):
-        raise StatclfError(f"A {fit.call.name} fit gives classes, and no probabilities.")
+        raise StatclfError(f"This {fit.call.name} fit gives classes, and no probabilities.")
     cutoff = as_cutoff(cutoff, classes.groups, type)
 
     def result(rows: ModelFrame) -> pd.Series | pd.DataFrame:

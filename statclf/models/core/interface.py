@@ -17,7 +17,7 @@ from statclf.formulas.design import Design
 from statclf.formulas.frame import ModelFrame
 from statclf.models.core.call import Call
 from statclf.models.core.fit import Fit, lazy_figure, training_of
-from statclf.models.core.levels import Estimate, IsPath
+from statclf.models.core.levels import Estimate, GivesMeans, IsPath, Predicts
 from statclf.models.core.record import Replayable
 from statclf.models.core.replay import Replay
 from statclf.models.core.search import Search
@@ -94,6 +94,15 @@ def level_of(fit: object, level: type[Level], verb: str) -> Level:
     if not (isinstance(fit, Fit) and isinstance(fit._estimate, level)):
         raise StatclfError(f"{verb}() needs a fit that {level.ability}, not {kind_of_result(fit)}.")
     return fit._estimate
+
+
+def lack_of_probabilities(fit: Fit) -> str:
+    """Say that the fit gives no class probabilities, and how to get them if there is a way."""
+    estimate = fit._estimate
+    cure = ""
+    if isinstance(estimate, Predicts) and not isinstance(estimate, GivesMeans):
+        cure = estimate.way_to_probabilities
+    return f"This {fit.call.name} fit gives no class probabilities. {cure}".rstrip()
 
 
 def implementation(dispatcher: Any, result: object) -> Callable[..., Any] | None:

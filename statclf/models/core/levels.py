@@ -57,6 +57,13 @@ class Predicts(Estimate):
     classes: Classes | None  # None if the response is a number
 
     ability = "predicts a response for new rows"
+    # A sentence on how to get probabilities, if the classifier has none but could have.
+    way_to_probabilities: ClassVar[str] = ""
+
+    @property
+    def has_decision_value(self) -> bool:
+        """For a classifier with no probabilities: whether it has two groups, the second scored by a decision value."""
+        return False
 
     def scores(self, rows: ModelFrame) -> np.ndarray:
         """Return a column of scores for each group. A row belongs to the group whose score is largest."""

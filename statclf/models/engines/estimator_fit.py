@@ -65,6 +65,12 @@ class EngineOfClasses(EngineEstimate):
     classes: Classes
     has_decisions: bool  # whether its `decision_function` gives a score for each class
 
+    way_to_probabilities = "For those, wrap its estimator in scikit-learn's CalibratedClassifierCV."
+
+    @property
+    def has_decision_value(self) -> bool:
+        return self.has_decisions and len(self.classes.groups) == 2
+
     def own_classes(self, rows: ModelFrame) -> np.ndarray | None:
         if self.classes.cutoff is not None:
             return None

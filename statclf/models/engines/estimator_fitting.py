@@ -5,20 +5,17 @@ The *engine* is that clone. A *form* is one way of giving it the data (estimator
 
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any, Unpack
 
-import numpy as np
 import pandas as pd
 
 from statclf.errors import StatclfError, listing
 from statclf.formulas.design import Design
 from statclf.formulas.frame import ModelFrame
 from statclf.formulas.options import FormulaOptions
-from statclf.formulas.used_rows import take_rows_of, take_rows_of_each
 from statclf.inputs.class_labels import as_classes
 from statclf.inputs.vectors import as_vector, kind_of
-from statclf.models.core.any_frame import frame_of_call
+from statclf.models.core.any_frame import frame_of_call, rows_that_count
 from statclf.models.core.classes import Classes, has_counts, refuse_no_predictors, refuse_offset
 from statclf.models.engines.engine import engine_errors
 from statclf.models.engines.estimator_call import values_of
@@ -66,7 +63,7 @@ def fit_estimator(
         classes.check_groups()
 
     seed_parts(engine)
-    engine, form = _fitted_in_some_form(engine, _rows_that_count(frame), classes)
+    engine, form = _fitted_in_some_form(engine, rows_that_count(frame), classes)
     shared: dict[str, Any] = {"engine": engine, "form": form, "unseeded": unseeded, "passes_gaps": passes_gaps}
     if classes is None:
         return SklearnRegression._of(frame, EngineOfNumbers(count=len(frame), classes=None, **shared))
@@ -119,23 +116,6 @@ def _as_numbers_or_factor(y: object, name: str) -> Value:
     """A regressor's `y`. Text is read too, so that it gets the same refusal as in a formula."""
     vector = as_vector(y, name)
     return vector if kind_of(vector) in _NUMBERS else pd.Categorical(vector)
-
-
-def _rows_that_count(frame: ModelFrame) -> ModelFrame:
-    """The rows without those of weight zero, which as in R are no part of the fit, not even of a scaler's means."""
-    if frame.weights is None or frame.weights.all():
-        return frame
-    kept = np.flatnonzero(frame.weights)
-    variables = take_rows_of_each(frame.variables, kept)
-    response = take_rows_of(frame.response, kept)
-    return replace(
-        frame,
-        variables=variables,
-        response=response,
-        weights=frame.weights[kept],
-        chosen=frame.labels[kept],
-        complete=None,
-    )
 
 
 def _fitted_in_some_form(unfitted: Any, rows: ModelFrame, classes: Classes | None) -> tuple[Any, Form]:

@@ -50,6 +50,12 @@ class SvmVotes(SvmEstimate, Predicts):
     classes: Classes
     order: np.ndarray  # the code of each of the machine's classes
 
+    way_to_probabilities = "For those, fit it with probability=True."
+
+    @property
+    def has_decision_value(self) -> bool:
+        return len(self.order) == 2
+
     @property
     def _class_count(self) -> int:
         return len(self.classes.groups)

@@ -38,21 +38,30 @@ class Settings:
 
 
 def solve_for_classes(
-    settings: Settings, x: np.ndarray, codes: np.ndarray, class_weights: np.ndarray
+    settings: Settings, x: np.ndarray, codes: np.ndarray, class_weights: np.ndarray, weights: np.ndarray | None = None
 ) -> tuple[Machine, np.ndarray]:
     """The machine for rows whose classes have these codes, and the code of each of its classes in its own order."""
     numbers, order = pd.factorize(codes)
-    return solve(settings, x, numbers, class_weights[order]), order
+    return solve(settings, x, numbers, class_weights[order], weights), order
 
 
-def solve(settings: Settings, x: np.ndarray, y: np.ndarray | None, class_weights: np.ndarray | None = None) -> Machine:
-    """The machine for a response of numbers, of classes that are numbered from 0, or None for one class."""
+def solve(
+    settings: Settings,
+    x: np.ndarray,
+    y: np.ndarray | None,
+    class_weights: np.ndarray | None = None,
+    weights: np.ndarray | None = None,
+) -> Machine:
+    """The machine for a response of numbers, of classes that are numbered from 0, or None for one class.
+
+    The rows' `weights` must be above zero. scikit-learn would drop the others, and then misnumber the support vectors.
+    """
     engine = _engine(settings, class_weights)
     # The settings have been checked already. On small data, checking them again takes a good part of the fit's time.
     unchecked = from_extra("sklearn", "sklearn", "svm").config_context(skip_parameter_validation=True)
     with engine_errors("svm could not be fitted"), unchecked:
         try:
-            engine.fit(x, y)
+            engine.fit(x, y, sample_weight=None if weights is None else weights.copy())
         except ValueError as error:
             _explain(error, settings)
             raise

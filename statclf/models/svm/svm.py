@@ -13,18 +13,28 @@ import pandas as pd
 
 from statclf.base.contingency_table import Table
 from statclf.base.flags import as_flag
-from statclf.errors import StatclfError, one_of, quoted, suggestion, warn
+from statclf.errors import ArgumentError, StatclfError, one_of, quoted, suggestion, warn
 from statclf.formulas.frame import ModelFrame, model_frame
 from statclf.formulas.matrix_frame import matrix_frame
 from statclf.formulas.options import FrameOptions
-from statclf.inputs.accepted import Env, FrameLike, Functions, MatrixLike, NaAction, PerLabel, Subset, VectorLike
+from statclf.inputs.accepted import (
+    Env,
+    FrameLike,
+    Functions,
+    MatrixLike,
+    NaAction,
+    PerLabel,
+    PerRow,
+    Subset,
+    VectorLike,
+)
 from statclf.inputs.class_labels import as_classes
 from statclf.inputs.foreign import refuse_dask
 from statclf.inputs.labels import label_texts
 from statclf.inputs.matrices import dense
 from statclf.inputs.vectors import as_count, as_number, as_numbers, as_vector, kind_of
-from statclf.models.core.any_frame import frame_options, is_formula_form, with_exact_classes
-from statclf.models.core.classes import Classes, has_counts, refuse_no_predictors, refuse_offset
+from statclf.models.core.any_frame import frame_options, is_formula_form, rows_that_count, with_exact_classes
+from statclf.models.core.classes import Classes, has_counts, refuse_no_predictors, refuse_offset, weights_of
 from statclf.models.core.replay import keeps_call
 from statclf.models.svm import folds
 from statclf.models.svm.estimates import SvmEstimate, SvmMeans, SvmProbabilities, SvmVotes
@@ -50,6 +60,9 @@ else:
     "e1071::svm",
     returns=kind_of_fit,
     traits=Trait.SWALLOWS | Trait.DRAWS,
+    # R has no `weights`, so a port leaves them out.
+    formals="x y scale type kernel degree gamma coef0 cost nu class.weights cachesize tolerance epsilon shrinking "
+    "cross probability ... data subset na.action",
     formula_formals="x data",
     among_columns="subset",
     dropped="fitted=True",
@@ -78,6 +91,7 @@ def svm(
     formula: str | None = None,
     data: FrameLike | None = None,
     subset: Subset | None = None,
+    weights: PerRow | None = None,
     na_action: NaAction | None = None,
     functions: Functions | None = None,
     env: Env | None = None,
@@ -96,6 +110,9 @@ def svm(
     of the formula, or column of `x`. `class_weights` multiplies the cost by class, as in `{"Yes": 3}`, and "inverse"
     divides it by each class's size.
 
+    `weights` multiplies the cost by row, in C-classification and eps-regression without `probability` or `cross`. Rows
+    of weight zero are no part of the fit, and the others count alike in the scaling.
+
     `probability=True` lets `predict` give probabilities, and `cross=k` adds k-fold cross-validation to the summary.
     Both draw folds, which after `set_seed` are R's.
 
@@ -108,9 +125,11 @@ def svm(
     Levels: setosa versicolor virginica
     """
     type = None if type is None else one_of(type, "type", TYPES)
+    if like_r and weights is not None:
+        raise ArgumentError("R's svm ignores weights. Leave them out, or leave out like_r=True to weight the rows.")
     frame = _frame(x, y, formula, data, type, like_r, **frame_options(locals()))
     type = _type_for(frame, type)
-    columns = dense(frame.features(), "the model matrix")
+    columns = dense(rows_that_count(frame).features(), "the model matrix")
     # As in R, a sparse matrix is not scaled, since its columns are usually counts of which many are nearly constant.
     scaling = scaling_of_columns(columns, frame.design, False if _is_sparse(x) else scale, like_r=like_r)
     settings = Settings(
@@ -132,6 +151,8 @@ def svm(
     probability = as_flag(probability, "probability")
     if class_weights is not None and type != "C-classification" and not like_r:
         raise StatclfError(f'class_weights has no effect on {type}. It goes with type="C-classification".')
+    if weights is not None:
+        _check_use_of_weights(type, cross, probability)
     scaled = scaling.applied(columns)
     fit: Svm
     if type in CLASSIFICATIONS:
@@ -155,18 +176,20 @@ def _classifier(
     cross: int,
     probability: bool,
 ) -> SvmClassifier:
-    """Fit a machine of classes to the scaled columns `x`."""
+    """Fit a machine of classes to `x`, which has the scaled columns of the rows that count."""
+    rows = rows_that_count(frame)
     classes = Classes.of_response(frame)
     classes.check_groups()
-    codes = classes.codes_in(frame)
-    weights = _weights_of_groups(class_weights, classes)
-    machine, order = solve_for_classes(settings, x, codes, weights)
+    codes = classes.codes_in(rows)
+    by_class = _weights_of_groups(class_weights, classes)
+    machine, order = solve_for_classes(settings, x, codes, by_class, rows.weights)
+    machine = _numbered_among_all(machine, frame)
     if settings.type == "nu-classification":
         _warn_of_no_margin(machine, settings)
     estimate = SvmVotes(count=len(frame), classes=classes, machine=machine, scaling=scaling, order=order)
     if probability:
-        estimate = SvmProbabilities(**vars(estimate), sigmoids=folds.fit_sigmoids(settings, x, codes, order, weights))
-    validated = folds.class_accuracies(settings, x, codes, weights, cross, probability) if cross else {}
+        estimate = SvmProbabilities(**vars(estimate), sigmoids=folds.fit_sigmoids(settings, x, codes, order, by_class))
+    validated = folds.class_accuracies(settings, x, codes, by_class, cross, probability) if cross else {}
     return SvmClassifier._of(frame, estimate, **_shown(settings), **validated)
 
 
@@ -187,23 +210,29 @@ def _warn_of_no_margin(machine: Machine, settings: Settings) -> None:
 def _regression(
     frame: ModelFrame, x: np.ndarray, scaling: Scaling, settings: Settings, cross: int, probability: bool
 ) -> SvmRegression:
-    """Fit a machine of a number to the scaled columns `x`."""
-    response = numbers(frame.response)
+    """Fit a machine of a number to `x`, which has the scaled columns of the rows that count."""
+    rows = rows_that_count(frame)
+    response = numbers(rows.response)
     response_scaling = scaling_of_response(response, scaling)
     y = response_scaling.applied(response)
-    machine = solve(settings, x, y)
+    machine = _numbered_among_all(solve(settings, x, y, weights=rows.weights), frame)
     estimate = SvmMeans(
         count=len(frame),
         classes=None,
         machine=machine,
         scaling=scaling,
         response_scaling=response_scaling,
-        mean_response=float(response.mean()),
+        mean_response=float(np.average(response, weights=rows.weights)),
     )
     sigma = folds.laplace_scale(settings, x, y) if probability else None
     unit = response_scaling.spreads[0]
     validated = folds.regression_errors(settings, x, y, unit, cross, probability) if cross else {}
     return SvmRegression._of(frame, estimate, sigma=sigma, **_shown(settings), **validated)
+
+
+def _numbered_among_all(machine: Machine, frame: ModelFrame) -> Machine:
+    """Give the support vectors their positions in the frame, whose rows of weight zero the solver never saw."""
+    return replace(machine, positions=np.flatnonzero(weights_of(frame))[machine.positions])
 
 
 def _shown(settings: Settings) -> dict[str, str | float]:
@@ -259,6 +288,19 @@ def _type_for(frame: ModelFrame, type: str | None) -> str:
     if type in REGRESSIONS:
         raise StatclfError(f"{type} needs a numeric response, but {frame.response_label} holds classes.")
     return type or "C-classification"
+
+
+def _check_use_of_weights(type: str, cross: int, probability: bool) -> None:
+    """Refuse weights where they would not simply multiply the cost, or where svm's own folds would ignore them."""
+    if type not in ("C-classification", "eps-regression"):
+        raise StatclfError(f'weights does not apply to {type}. It goes with "C-classification" and "eps-regression".')
+    if cross:
+        raise StatclfError("weights does not go with cross. Leave cross out, and give the fit to cross_validate().")
+    if probability:
+        raise StatclfError(
+            "weights does not go with probability=True. For probabilities of weighted rows, give scikit-learn's "
+            "CalibratedClassifierCV(SVC()) to sklearn_model()."
+        )
 
 
 def _is_sparse(x: object) -> bool:

@@ -175,8 +175,8 @@ class Binding:
         is_dropped_at_times = any(each.startswith(f"{shown}=") for each in dropped)
         if shown in dropped or (is_dropped_at_times and f"{shown}={self._value_of(node)}" in dropped):
             return False
-        # A method's formals are all listed, so R ignores any other name, even one that statclf has.
-        is_formal = parameter in self.formals or (parameter is not None and self.signed is self.record)
+        # Where the formals are listed, R ignores any other name, even one that statclf has.
+        is_formal = parameter in self.formals or (parameter is not None and not self.formals)
         if name and not (is_formal or is_dropped_at_times) and self.signed.has(Trait.SWALLOWS):
             self.scope.effects.notes.append(f"R ignores the argument {name} of {self.name} here, so it is left out.")
             return False
