@@ -12,7 +12,7 @@ from statclf.inputs.accepted import Scalar, Vcov
 from statclf.inputs.vectors import as_level
 from statclf.models.core.covariance import Covariance
 from statclf.models.core.fit import Fit
-from statclf.models.core.interface import HoldsFit, lack_of_probabilities, level_of
+from statclf.models.core.interface import HoldsFit, level_of
 from statclf.models.core.levels import GivesMeans, HasParameters
 from statclf.models.regression.sandwich import covariance_of
 from statclf.plots import marks
@@ -73,7 +73,8 @@ def plot_effect(
     level = as_level(level)
     shows_data = as_flag(points, "points")
     if not (isinstance(model.estimate, GivesMeans) or model.has_only_decisions):
-        raise StatclfError(f"{lack_of_probabilities(model.fit)} With no probability to draw, use plot_boundary().")
+        refusal = f"This {model.fit.call.name} fit gives classes, and no probability to draw. Use plot_boundary()."
+        raise StatclfError(f"{refusal} {model.estimate.way_to_probabilities}".rstrip())
     shows_data &= model.variables.used is not None
     has_band = isinstance(model.estimate, HasParameters)
     covariance = covariance_of(model.fit, vcov) if has_band or vcov is not None else None

@@ -20,6 +20,7 @@ from statclf.inputs.accepted import FrameLike, Scalar
 from statclf.inputs.factors import as_class_vector, recoded
 from statclf.inputs.frames import as_data
 from statclf.inputs.vectors import as_count, single_value
+from statclf.models.core.any_frame import rows_that_count
 from statclf.models.core.fit import new_rows_of
 from statclf.models.core.interface import design_of, has_level, has_rows, level_of, replay_of, rows_of
 from statclf.models.svm.estimates import SvmVotes
@@ -76,7 +77,7 @@ def plot_svm(
     held = _slice(model, [across, up], slice, ignores_others=is_like_r)
     cells = as_count(grid, "grid", 2, 1_000)
     if data is None:
-        rows = rows_of(fit)
+        rows = rows_that_count(rows_of(fit))
         codes = model.observed()
     else:
         rows = new_rows_of(fit, data)

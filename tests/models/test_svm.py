@@ -154,13 +154,18 @@ def test_weights_are_the_sample_weights_of_the_rows_that_count(response):
     np.testing.assert_allclose(by_vector.decision_values.dropna().iloc[:, 0], expected, atol=1e-5)
 
 
+def test_the_plot_leaves_out_rows_of_weight_zero():
+    ax = s.plot(svm("box ~ wt + qsec", WEIGHTED, weights="w"), fill=False, ax=Figure().subplots())
+    assert sum(len(each.get_offsets()) for each in ax.collections) == (WEIGHTED.w > 0).sum()
+
+
 def test_weights_follow_their_rows_into_folds():
     cars = WEIGHTED.dropna().query("w > 0")
     folds = np.arange(len(cars)) % 2
     fit = svm(cars[["wt", "hp"]], cars.mpg, weights=cars.w)
     held_out = s.cross_validate(fit, folds=folds, weights="sampling").predictions
     by_hand = s.predict(svm("mpg ~ wt + hp", cars[folds == 0], weights="w"), cars[folds == 1])
-    np.testing.assert_allclose(held_out.loc[by_hand.index, "predicted"], by_hand)
+    np.testing.assert_allclose(held_out[by_hand.index], by_hand)
 
 
 @pytest.mark.parametrize("beside", [{"type": "nu-regression"}, {"cross": 2}, {"probability": True}, {"like_r": True}])

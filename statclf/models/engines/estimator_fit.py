@@ -65,7 +65,7 @@ class EngineOfClasses(EngineEstimate):
     classes: Classes
     has_decisions: bool  # whether its `decision_function` gives a score for each class
 
-    way_to_probabilities = "For those, wrap its estimator in scikit-learn's CalibratedClassifierCV."
+    way_to_probabilities = "For probabilities, wrap its estimator in scikit-learn's CalibratedClassifierCV."
 
     @property
     def has_decision_value(self) -> bool:

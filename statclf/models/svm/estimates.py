@@ -50,7 +50,7 @@ class SvmVotes(SvmEstimate, Predicts):
     classes: Classes
     order: np.ndarray  # the code of each of the machine's classes
 
-    way_to_probabilities = "For those, fit it with probability=True."
+    way_to_probabilities = "For probabilities, fit it with probability=True."
 
     @property
     def has_decision_value(self) -> bool:
