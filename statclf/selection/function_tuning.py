@@ -91,6 +91,8 @@ def tuned_function(
 def _with_shared_names_settled(call: FunctionCall, request: Request) -> tuple[FunctionCall, Request]:
     given = {name: getattr(request, name) for name in _SHARED_NAMES if getattr(request, name) is not None}
     passed_on = {name: value for name, value in given.items() if call.takes(name)}
+    if "weights" not in passed_on and pd.api.types.is_list_like(request.weights):
+        raise ArgumentError(f"{call.function.__name__} takes no weights for its rows.")
     cleared: dict[str, Any] = dict.fromkeys(passed_on)
     return replace(call, arguments=call.arguments | passed_on), replace(request, **cleared)
 

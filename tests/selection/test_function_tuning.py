@@ -6,7 +6,20 @@ import numpy as np
 import pytest
 
 from statclf import StatclfError, StatclfWarning, port
-from statclf.r import cross_validate, data, glm, knn_model, lm, plot, set_seed, tune, tune_control, tune_knn, tune_svm
+from statclf.r import (
+    cross_validate,
+    data,
+    glm,
+    knn_model,
+    lda,
+    lm,
+    plot,
+    set_seed,
+    tune,
+    tune_control,
+    tune_knn,
+    tune_svm,
+)
 from statclf.selection.controlled_folds import drawn_splits
 
 CARS = data("mtcars")
@@ -110,3 +123,8 @@ def test_a_port_leaves_out_a_validation_set_only_where_r_ignores_it():
     assert "R ignores the argument validation.x" in str(port(f"{call})"))
     with pytest.warns(StatclfWarning, match="has no argument validation.x"):
         port(f"{call}, tunecontrol = tune.control(sampling = 'fix'))")
+
+
+def test_weights_are_refused_for_a_function_that_takes_none():
+    with pytest.raises(StatclfError, match="lda takes no weights"):
+        tune(lda, "am ~ wt", data=CARS, weights=CARS.hp)
