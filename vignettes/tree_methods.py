@@ -28,14 +28,13 @@ text(every_shop, pretty=0).figure.savefig("carseats_tree.png")
 
 # %% [markdown]
 # The summary's error rate of 9% is that of the rows which the tree has seen. Half of the shops, held out, give a fairer
-# one. Some leaves have as many shops of each class. `like_r` decides those at random, as R does, which gives the
-# book's tables.
+# one. Some leaves have as many shops of each class. `predict` decides those at random, as R does.
 
 # %%
 set_seed(2)
 train = sample(nrow(Carseats), 200)
 test_shops = rows(Carseats, -train)
-grown = tree("High ~ . - Sales", Carseats, subset=train, like_r=True)
+grown = tree("High ~ . - Sales", Carseats, subset=train)
 
 
 def show_test_errors(fit):

@@ -49,10 +49,9 @@ def test_the_gini_index_finds_its_best_cut(d):
     assert fit.frame.dev[1] == tree("g ~ x", d).frame.dev[1]
 
 
-def test_text_is_a_factor_and_booleans_are_classes(d):
+def test_text_is_a_factor_and_booleans_are_numbers(d):
     assert repr(tree("g ~ x + f", d.astype({"f": str, "g": str}))) == repr(tree("g ~ x + f", d))
-    assert s.predict(tree("I(y > 0) ~ x", d), type="class").cat.categories.tolist() == [False, True]
-    assert s.predict(tree("I(y > 0) ~ x", d, like_r=True)).between(0, 1).all()
+    assert s.predict(tree("I(y > 0) ~ x", d)).mean() == pytest.approx((d.y > 0).mean())
     with pytest.warns(s.StatclfWarning, match="cannot split on the text in f"):
         assert leaves(tree("y ~ f", d.astype({"f": str}), like_r=True)) == 1
     with pytest.warns(s.StatclfWarning, match="Differs from R"):
@@ -82,14 +81,13 @@ def test_a_row_stops_where_a_split_cannot_decide_it(d):
     np.testing.assert_allclose(s.predict(fit, new), d.y[d.f != "e"].mean())
 
 
-def test_a_tied_class_is_that_of_the_printout_and_takes_no_draw():
+def test_a_tied_class_is_drawn_for_each_row():
     iris = s.data("iris")
     fit = prune_tree(tree("Species ~ .", iris), best=2)
     s.set_seed(1)
-    assert set(s.predict(fit, iris[50:], type="class")) == {fit.frame.yval[3]}
-    after = s.runif(1)
+    predicted = s.predict(fit, iris[45:], type="class").tolist()
     s.set_seed(1)
-    assert after == s.runif(1)
+    assert predicted == ["setosa"] * 5 + list(s.sample(["versicolor", "virginica"], 100, replace=True))
 
 
 def test_cv_tree_grows_each_fold_by_the_rules_of_the_fit(d):
@@ -153,6 +151,7 @@ def test_a_saved_tree_names_no_excluded_level(d, tmp_path):
     assert "SECRET" not in (tmp_path / "tree.json").read_text()
     loaded = s.load_model(tmp_path / "tree.json")
     assert repr(prune_tree(loaded, best=3)) == repr(prune_tree(fit, best=3))
+    assert "Residual mean deviance" in repr(s.summary(prune_tree(loaded, best=3)))
     assert s.predict(loaded, d[d.f != "SECRET"]).equals(s.predict(fit))
 
 
@@ -189,6 +188,8 @@ def test_a_file_whose_nodes_are_no_tree_is_refused(d, tmp_path):
         (lambda d: tree("y ~ x * z", d), "takes none: x:z"),
         (lambda d: tree("y ~ x + offset(z)", d), "no use for an offset"),
         (lambda d: tree("I(y * 1e200) ~ x", d), "Rescale it"),
+        (lambda d: s.predict(tree("I(y > 0) ~ x", d), type="class"), "make the response a factor"),
+        (lambda d: tree("g ~ x + f", d, weights="w", like_r=True), "deviance is NaN"),
         (lambda d: tree("y ~ x", d, split="gini"), "is for classes"),
         (lambda d: tree("y ~ x", d, na_action="na.pass"), "use rpart"),
         (lambda d: tree("y ~ x", d, control={"cp": 0.1}), "control has cp"),

@@ -16,7 +16,8 @@ def test_the_matrices_in_the_frame_and_the_missing_fitted_values_are_rs(capsys):
 @pytest.mark.parametrize(
     ("statement", "differs"),
     [
-        ("tree(mpg ~ wt, mtcars, weights = carb)", True),
+        ("tree(mpg ~ wt, mtcars, weights = carb)", False),
+        ('d <- iris; d$big <- ifelse(d$Sepal.Length > 6, "yes", "no"); tree(big ~ Petal.Width, d)', True),
         ('tree(Species ~ ., iris, split = "gini")', True),
         ("names(fit$frame)", True),
         ('tree(Species ~ ., iris, split = "deviance", method = "class")', False),

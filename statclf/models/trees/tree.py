@@ -27,18 +27,21 @@ from statclf.models.trees.variables import tree_frame
 from statclf.rlang.kinds import FRAME, NAMED_NUMBERS, UNKNOWN, Kind, LostNames, result
 from statclf.rlang.records import Trait, r_function, r_method
 from statclf.rlang.results import Given
-from statclf.rlang.tree import Name
+from statclf.rlang.tree import Chain, Name
 from statclf.rlang.values import numbers
 
-_WEIGHTED = "R's tree misplaces the weights as it seeks a cut in a number, and statclf's finds the best cut."
 _BY_GINI = "R's tree miscomputes the Gini index and ignores mindev with it, so its splits differ."
+_OF_TEXT = "R's tree turns a response of text into NA. Here all text is read as factors, as data.frame did before R 4."
 
 
 def _difference(given: Given) -> str:
     """How the tree of a script's call differs from R's."""
     if "split" in given and given["split"].text != "deviance":
         return _BY_GINI
-    return _WEIGHTED if "weights" in given else ""
+    match given["formula"].value:
+        case Chain(Name(response), _) if given["data"].entries.get(response, UNKNOWN).mode == "text":
+            return _OF_TEXT
+    return ""
 
 
 def _kind_of_tree(given: Given) -> Kind:
@@ -83,7 +86,7 @@ def tree(
     env: Env | None = None,
     like_r: bool = False,
 ) -> Tree:
-    """A regression tree for a numeric response, or a classification tree for any other.
+    """A regression tree for numbers or booleans, or a classification tree for a factor or text.
 
     Each node is split where that most lowers the deviance, or with `split="gini"` the Gini index. A number is split at
     a cut, and a factor into two sets of levels. `mincut`, `minsize` and `mindev` say when to stop, as in
@@ -92,9 +95,9 @@ def tree(
     `best` or `k` prunes the tree as `prune_tree` would, by the method `prune_by` and any `loss`. So
     `tune(fit, best=[2, 4, 8])` chooses its size.
 
-    With `like_r`, a logical response is numbers, columns of text are never split on, and the factor that follows an
-    ordered one is cut in the order of its levels. `predict` then rounds the cuts and draws among tied classes, and
-    `cv_tree` grows its trees by the default rules.
+    With `like_r`, weights are misplaced in the search for a cut, columns of text are never split on, and the factor
+    that follows an ordered one is cut in the order of its levels. `predict` then rounds the cuts, and `cv_tree` grows
+    its trees by the default rules.
 
     >>> tree("Species ~ Petal.Length + Petal.Width", data("iris"), mindev=0.1)
     node), split, n, deviance, yval, (yprob)
@@ -142,8 +145,7 @@ def as_cost(k: object) -> float:
 def rows_for_tree(frame: ModelFrame, data: FrameLike | None, like_r: bool) -> TreeRows:
     """Read the response as numbers or classes, and the predictors as the grower's variables."""
     assert frame.response_contents is not None
-    kind = frame.response_contents.kind
-    if kind == "numeric" or (kind == "logical" and like_r):
+    if frame.response_contents.kind in ("numeric", "logical"):
         rows = TreeRows.of(frame, None, numbers(frame.response))
     else:
         classes = Classes.of_response(frame)

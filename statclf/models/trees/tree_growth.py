@@ -16,6 +16,7 @@ from statclf.models.trees.variables import predictors_of, variables_of
 from statclf.numerics.trees.criteria import deviance, gini
 from statclf.numerics.trees.deviance_criteria import ClassDeviance, DevianceCriterion, NumberDeviance, class_deviance
 from statclf.numerics.trees.growing import grow
+from statclf.numerics.trees.misplaced_weights import MisplacedClassDeviance, MisplacedNumberDeviance
 from statclf.numerics.trees.nodes import Nodes
 from statclf.numerics.trees.routing import visits
 from statclf.numerics.trees.rules import MAX_SUBSET_LEVELS, Predictors, Rules
@@ -35,6 +36,7 @@ class TreeRows:
     weights: np.ndarray
     classes: Classes | None
     cut_factors: dict[int, int]  # the number of levels of each factor that is cut in their order, by its place
+    misplaces_weights: bool = False  # as R does, when it seeks a cut in a number
 
     @classmethod
     def of(cls, rows: ModelFrame, classes: Classes | None, response: np.ndarray) -> "TreeRows":
@@ -49,7 +51,11 @@ class TreeRows:
         return replace(self, predictors=predictors, response=self.response[chosen], weights=self.weights[chosen])
 
     def as_r_reads(self, rows: ModelFrame, text_columns: set[str]) -> "TreeRows":
-        """R never splits on a column of text. And it cuts in order not an ordered factor, but the variable after it."""
+        """The rows with R's faults, for a port.
+
+        R never splits on a column of text. It cuts in order not an ordered factor, but the variable after it. And it
+        misplaces the weights, as numerics/trees/misplaced_weights.py describes.
+        """
         variables = variables_of(rows.design)
         values = self.predictors.values
         levels = self.predictors.levels.copy()
@@ -62,7 +68,9 @@ class TreeRows:
                 cut_factors[place] = int(levels[place])
                 levels[place] = 0
             follows_ordered = variable.is_ordered
-        return replace(self, predictors=Predictors(values, levels), cut_factors=cut_factors)
+        is_weighted = bool((self.weights != 1).any())
+        predictors = Predictors(values, levels)
+        return replace(self, predictors=predictors, cut_factors=cut_factors, misplaces_weights=is_weighted)
 
 
 def grown(rows: TreeRows, control: TreeControl, split: str) -> tuple[Nodes, np.ndarray]:
@@ -74,6 +82,7 @@ def grown(rows: TreeRows, control: TreeControl, split: str) -> tuple[Nodes, np.n
         min_split=control.minsize,
         min_leaf=control.mincut,
         sizes_are_weights=True,
+        cuts_at_weightless=rows.misplaces_weights and split == "deviance",
         min_gain=control.mindev * root_risk * (1 + _ROUNDING),
         lower_mean_left=False,
     )
@@ -94,10 +103,12 @@ def grown(rows: TreeRows, control: TreeControl, split: str) -> tuple[Nodes, np.n
 
 def _criterion(rows: TreeRows, split: str) -> DevianceCriterion:
     if rows.classes is None:
-        return NumberDeviance(rows.response, rows.weights, rows.predictors, rows.cut_factors)
+        for_numbers = MisplacedNumberDeviance if rows.misplaces_weights else NumberDeviance
+        return for_numbers(rows.response, rows.weights, rows.predictors, rows.cut_factors)
     impurity = gini if split == "gini" else deviance
     groups = len(rows.classes.groups)
-    criterion = ClassDeviance(rows.response, groups, rows.weights, impurity, rows.predictors, rows.cut_factors)
+    for_classes = MisplacedClassDeviance if rows.misplaces_weights and split == "deviance" else ClassDeviance
+    criterion = for_classes(rows.response, groups, rows.weights, impurity, rows.predictors, rows.cut_factors)
     if len(rows.classes.levels) > 2 and rows.predictors.levels.max(initial=0) <= MAX_SUBSET_LEVELS:
         criterion.sorts_levels = False  # R counts an empty class too, which decides the side that is called left.
     return criterion

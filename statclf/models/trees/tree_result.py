@@ -162,7 +162,9 @@ class Tree(TreeFit):
         cutoff: float | None = None,
         unseen: str = "error",
     ) -> pd.Series | pd.DataFrame:
-        """Predict numbers, or a classifier's probabilities. `type="class"` gives the class that the printout shows.
+        """Predict numbers, or a classifier's probabilities. `type="class"` gives the most probable class.
+
+        As in R, classes that tie are decided at random for each row, so `set_seed` makes them repeat.
 
         `type="where"` gives the row of `frame`, counting from 1, of the node at which each row ends. A row ends before
         a leaf if it lacks the variable of a split, or has a level that no training row at that node had. Of two
@@ -170,15 +172,29 @@ class Tree(TreeFit):
         level that the data did not have gets a missing value.
         """
         type = one_of(type, "type", ("vector", "class", "where", "prob"))
-        estimate = self._estimate if newdata is None else self._for_new_rows()
+        estimate = self._for_training_rows() if newdata is None else self._for_new_rows()
+        if estimate.classes is None and type in ("class", "prob"):
+            raise StatclfError(f'type="{type}" needs a classification tree. For one, make the response a factor.')
         if cutoff is None:
             if type == "where":
                 return over_rows(self, newdata, lambda rows: _where(estimate, rows), unseen=unseen)
             if type == "vector" and estimate.classes is None:
                 return over_rows(self, newdata, lambda rows: rows.labelled(estimate.means(rows)), unseen=unseen)
-            if type == "class" and self._is_like_r and estimate.classes is not None and self.cutoff is None:
+            if type == "class" and self.cutoff is None:
                 return over_rows(self, newdata, lambda rows: self._drawn_classes(estimate, rows), unseen=unseen)
         return classified(self, newdata, "class" if type == "class" else "prob", cutoff, unseen, estimate=estimate)
+
+    def _for_training_rows(self) -> DevianceTree:
+        """A training row of no weight may have a level that its node's split lacks. R sends it to the right."""
+        estimate = self._estimate
+        if not self._is_like_r:
+            return estimate
+        splits = estimate.nodes.splits
+        decided = replace(splits, sides=np.where(splits.sides == LEFT, LEFT, RIGHT).astype(np.int8))
+        return replace(estimate, nodes=replace(estimate.nodes, splits=decided))
+
+    def _training_ends(self) -> np.ndarray:
+        return self._for_training_rows().ends(training_of(self).rows)
 
     def _for_new_rows(self) -> DevianceTree:
         estimate = self._estimate
@@ -201,7 +217,7 @@ class Tree(TreeFit):
         If p is the probability of a row's own class, `type="pearson"` gives (1 − p) / p, and `"deviance"` −2 log p.
         """
         type = one_of(type, "type", ("usual", "pearson", "deviance"))
-        estimate = self._estimate
+        estimate = self._for_training_rows()
         rows = training_of(self).rows
         observed = estimate.observed(rows)
         if estimate.classes is None:
@@ -223,8 +239,8 @@ class Tree(TreeFit):
 
     @lazy_figure
     def _shown_residuals(self) -> pd.Series | None:
-        """The quartiles and mean of a regression tree's residuals."""
-        if self._estimate.classes is not None:
+        """The quartiles and mean of a regression tree's residuals. A tree that was loaded and then pruned has none."""
+        if self._estimate.classes is not None or self._training is None:
             return None
         statistics = summarise(self.residuals().dropna())
         return pd.Series(statistics.counts, list(statistics.labels[0]))  # type: ignore[union-attr]

@@ -47,7 +47,7 @@ class TreeSummary(Record):
             rounded = signif(self._quartiles.to_numpy(), report_digits())
             statistics = ColumnSummary(list(zip(self._quartiles.index, rounded, strict=True)), "numeric")
             lines += ["Distribution of residuals:", repr(statistics)]
-        else:
+        if self.misclass is not None:
             errors, weight = self.misclass
             ratio = f"{format_number(errors)} / {format_number(weight)}"
             lines.append(f"Misclassification error rate: {_rounded(errors / weight)} = {ratio} ")

@@ -15,6 +15,7 @@ from functools import cached_property
 
 import numpy as np
 
+from statclf.numerics.trees.node_rows import SortedRows
 from statclf.numerics.trees.nodes import Flags, Floats, Integers, Split
 
 _TINY = np.finfo(float).tiny
@@ -53,6 +54,10 @@ class Criterion(ABC):
     @abstractmethod
     def gains(self, left: Floats, right: Floats, total: Floats) -> Floats:
         """The fall in impurity when rows with the sums `total` are parted into `left` and `right`."""
+
+    def revised_gains(self, block: SortedRows, gains: Floats, min_leaf: float) -> Floats:
+        """The gains by which the cuts of these variables are chosen, given their true ones. 0 rules a cut out."""
+        return gains
 
     @abstractmethod
     def means(self, sums: Floats) -> Floats:

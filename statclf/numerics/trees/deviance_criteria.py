@@ -153,7 +153,7 @@ class ClassDeviance(DevianceCriterion, ClassImpurity):
         """The fall in deviance is computed in R's order too, since two cuts of one variable may tie."""
         if self.impurity is not deviance:
             return super().gains(left, right, total)
-        before = _x_log_x(total[0]) - _x_log_x(total[1:]).sum(axis=0)
+        before = x_log_x(total[0]) - x_log_x(total[1:]).sum(axis=0)
         return 2 * (before - _half_deviance_of_both(left[1:], right[1:]))
 
 
@@ -165,18 +165,18 @@ def class_deviance(counts: Floats, codes: Integers, weights: Floats) -> float:
 
 def _half_deviance_terms(counts: Floats) -> Floats:
     """The terms whose sum is half the deviance of one side."""
-    return np.append(-_x_log_x(counts), _x_log_x(counts.sum()))
+    return np.append(-x_log_x(counts), x_log_x(counts.sum()))
 
 
 def _half_deviance_of_both(left: Floats, right: Floats) -> Floats:
     """Half the deviance of two sides. The first axis of their counts runs over the classes."""
-    half = _x_log_x(left.sum(axis=0)) + _x_log_x(right.sum(axis=0))
+    half = x_log_x(left.sum(axis=0)) + x_log_x(right.sum(axis=0))
     for on_left, on_right in zip(left, right, strict=True):
-        half -= _x_log_x(on_left) + _x_log_x(on_right)
+        half -= x_log_x(on_left) + x_log_x(on_right)
     return half
 
 
-def _x_log_x(x: Floats) -> Floats:
+def x_log_x(x: Floats) -> Floats:
     """The last bit of NumPy's logarithm depends on the processor, and that of SciPy's does not.
 
     A count that should be zero may be slightly negative, after weights have been added and taken away.

@@ -37,9 +37,10 @@ class Grown:
 def grow(predictors: Predictors, criterion: Criterion, rules: Rules) -> Grown:
     """The tree of the criterion's response. Some row must have a positive weight."""
     grower = _Grower(predictors, criterion, rules)
+    weights = np.ones_like(criterion.weights) if rules.cuts_at_weightless else criterion.weights
     # A side with no weight has no mean. The rules allow no such split, so what is computed for it is never used.
     with np.errstate(divide="ignore", invalid="ignore"):
-        grower.add_branch(1, NodeRows.of_root(predictors, criterion.weights), np.inf)
+        grower.add_branch(1, NodeRows.of_root(predictors, weights), np.inf)
     return grower.result()
 
 
@@ -168,6 +169,8 @@ class _Grower:
             node.surrogates = [replace(each, count=n) for each, n in zip(node.surrogates, counts, strict=True)]
         if self.rules.use_majority:
             sides[sides == UNDECIDED] = node.majority
+        if self.rules.cuts_at_weightless:
+            sides[sides == UNDECIDED] = RIGHT
 
     def result(self) -> Grown:
         where = np.zeros(len(self.chosen), np.intp)

@@ -24,6 +24,8 @@ class Rules:
     """The least size of either side of a split."""
     sizes_are_weights: bool = False
     """Whether a size is a sum of weights, and not a number of rows."""
+    cuts_at_weightless: bool = False
+    """Whether a row of no weight has a say in where a cut falls. It then goes right where no split decides it."""
     max_depth: int = 30
     min_gain: float = 0.0
     """A split must lower the impurity by more than this."""

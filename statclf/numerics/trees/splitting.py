@@ -51,6 +51,7 @@ def _best_cuts(block: SortedRows, criterion: Criterion, rules: Rules, floor: flo
     else:
         allowed = _are_large_enough(np.arange(1.0, block.rows.shape[1]), counts[:, None].astype(float), rules)
     gains[~(allowed & block.can_cut)] = 0.0
+    gains = criterion.revised_gains(block, gains, rules.min_leaf)
 
     places = gains.argmax(axis=1)
     best = gains[np.arange(len(gains)), places]
