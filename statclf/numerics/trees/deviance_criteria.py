@@ -12,6 +12,7 @@ from dataclasses import replace
 import numpy as np
 import scipy
 
+from statclf.numerics.sorting import shell_order
 from statclf.numerics.trees.criteria import ClassImpurity, Criterion, SquaredError, deviance
 from statclf.numerics.trees.nodes import LEFT, UNDECIDED, Flags, Floats, Integers, Split
 from statclf.numerics.trees.rules import Predictors
@@ -78,7 +79,7 @@ class NumberDeviance(DevianceCriterion, SquaredError):
     def _deviance_after(self, split: Split, rows: Integers) -> float:
         values = self.predictors.values[split.variable].take(rows)
         if split.sides is None:
-            return self._after_cut(split, rows[_shell_order(values)], np.sort(values))
+            return self._after_cut(split, rows[shell_order(values)], np.sort(values))
         weights = self.weights[rows]
         weighted = weights * self.response[rows]
         squares = _in_turn(weighted * self.response[rows])
@@ -98,25 +99,6 @@ class NumberDeviance(DevianceCriterion, SquaredError):
         left = values < split.cut
         squares = _in_turn(weighted * self.response[rows])
         return _squares_left(squares, _in_turn(weighted[left]), _in_turn(weighted), weights[left].sum(), weights.sum())
-
-
-def _shell_order(values: Floats) -> Integers:
-    """The order of Shell's sort with the gaps 1, 4, 13, 40…, which leaves equal values in the order that R sums them.
-
-    Each pass sorts the values that lie a gap apart, which are the columns of a matrix as wide as the gap.
-    """
-    size = len(values)
-    gap = 1
-    while gap <= size // 9:
-        gap = 3 * gap + 1
-    # The last row of the matrix is filled up with infinities, which stay there.
-    padded = np.append(values, np.full(gap, np.inf))
-    order = np.arange(len(padded))
-    while gap:
-        matrix = order[: math.ceil(size / gap) * gap].reshape(-1, gap)
-        matrix[:] = np.take_along_axis(matrix, padded[matrix].argsort(axis=0, kind="stable"), axis=0)
-        gap //= 3
-    return order[:size]
 
 
 def _squares_left(squares: float, left: float, total: float, left_size: float, size: float) -> float:
