@@ -39,13 +39,16 @@ def fields_of_choice(work: Resampling, metric: str | None, maximize: bool | None
     )
     names = list(scores.columns)
     metric, maximize = _metric_and_direction(metric or _default_metric(data), maximize, names)
-    results = _results_table(grid[work.method.columns_of(grid)], scores, has_spread=not is_pooled)
-    results = results.sort_values(list(grid.columns))
+    parameters = list(work.method.parameters)
+    # R's table of pooled scores does not follow the order of the user's columns.
+    columns = work.method.columns_of(grid[parameters] if is_pooled else grid)
+    results = _results_table(grid[columns], scores, has_spread=not is_pooled)
+    results = results.sort_values(parameters)
     if control.method == "oob":
-        results = results[[*names, *grid.columns]]  # as R has them
+        results = results[[*names, *parameters]]  # as R has them
     row = _chosen_row(results, work.method, metric, maximize, control.selectionFunction, len(work.resamples))
-    best = results.loc[[row], grid.columns]
-    [place] = np.flatnonzero((grid == best.iloc[0]).all(axis=1))
+    best = results.loc[[row], parameters]
+    [place] = np.flatnonzero((grid[parameters] == best.iloc[0]).all(axis=1))
     return {
         "results": results,
         "bestTune": best,

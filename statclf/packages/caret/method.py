@@ -96,6 +96,7 @@ class Method:
     # What follows serves to agree with R, in random draws and in printouts.
     shares_fits_in_r: bool = False  # caret too fits only once for the values of `path`, and so draws one seed for them.
     columns: tuple[str, ...] = ()  # the order of the parameters in the tables, if it is not that of `parameters`
+    keeps_order_of_grid: bool = False  # The tables have the parameters in the order of the columns of `tuneGrid`.
     refuses_constants_in_r: bool = False
     has_like_r: bool = True
     call: str = ""  # as the final model shows it
@@ -132,6 +133,8 @@ class Method:
 
     def columns_of(self, grid: pd.DataFrame) -> list[str]:
         """The parameters in the order of the tables of this grid."""
+        if self.keeps_order_of_grid:
+            return list(grid.columns)
         return list(self.columns if self.columns and len(grid) > 1 else self.parameters)
 
     def simplest_first(self, grid: pd.DataFrame) -> pd.DataFrame:

@@ -68,6 +68,7 @@ SVM_METHODS = {
         label="Support Vector Machines with Radial Basis Function Kernel",
         parameters={"sigma": Parameter("Sigma", larger_is_simpler=True), "C": Parameter("Cost")},
         grid=_radial_grid,
+        keeps_order_of_grid=True,
         arguments=lambda candidate, outcome: {"gamma": candidate["sigma"], "cost": candidate["C"]},
     ),
 }

@@ -173,7 +173,9 @@ def _checked_grid(given: FrameLike, method: Method) -> pd.DataFrame:
         raise StatclfError(f"tuneGrid must have the columns {listing(method.parameters)}, and at least one row.")
     if grid.isna().any(axis=None):
         raise StatclfError("tuneGrid has a missing value.")
-    return grid[list(method.parameters)].drop_duplicates().reset_index(drop=True)
+    if not method.keeps_order_of_grid:
+        grid = grid[list(method.parameters)]
+    return grid.drop_duplicates().reset_index(drop=True)
 
 
 @keeps_call(name="train")

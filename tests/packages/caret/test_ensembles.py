@@ -143,3 +143,11 @@ def test_a_port_says_which_methods_differ_and_keeps_the_names_of_a_grid():
     for method in ("rf", "gbm", "svmRadial"):
         assert "# Differs from R" in ported(f"fit <- train(Species ~ ., iris, method = '{method}')")
     assert '"n.trees"' in ported("grid <- expand.grid(n.trees = 1:2)")
+
+
+def test_the_tables_of_a_radial_machine_follow_the_columns_of_its_grid():
+    set_seed(1)
+    grid = expand_grid(C=[2, 1], sigma=[0.5])
+    fit = train("mpg ~ wt", data("mtcars"), method="svmRadial", tuneGrid=grid, trControl=trainControl("cv", 2))
+    assert list(fit.results)[:2] == ["C", "sigma"]
+    assert list(fit.bestTune) == ["sigma", "C"]
