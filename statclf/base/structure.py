@@ -17,6 +17,7 @@ from statclf.formulas.formula import Formula
 from statclf.inputs.factors import labels_of
 from statclf.inputs.foreign import as_pandas
 from statclf.inputs.results import DataInR, ListInR, in_r
+from statclf.printing.attached import attached_to
 from statclf.printing.cells import format_cells, width_of
 from statclf.printing.data_tables import is_data_table
 from statclf.printing.lists import Classed
@@ -94,6 +95,10 @@ def _lines(x: object, indent: str, in_frame: bool = False, *, may_abridge: bool 
     yield tag + _summary(cells, in_frame, is_outermost=indent == " ")
     if cells.names is not None and cells.dim is None:
         yield f'{indent}- attr(*, "names")={_summary(Cells(name_texts(cells.names)), False, False)}'
+    for name, matrix in (attached_to(x) if isinstance(x, pd.Series) else {}).items():
+        first, *others = _lines(matrix, f"{indent} ..")
+        yield f'{indent}- attr(*, "{name}")={first}'
+        yield from others
     if any(names is not None for names in cells.dimnames or ()):
         ways = [None if names is None else name_texts(names) for names in cells.dimnames or ()]
         yield f'{indent}- attr(*, "dimnames")=List of {len(ways)}'

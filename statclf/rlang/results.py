@@ -29,6 +29,12 @@ def in_shape_of(x: Kind, mode: Mode, *, is_complete: bool = False) -> Kind:
     return Kind("table" if x.shape == "table" else "any", mode)
 
 
+def has_no_gaps(x: Kind) -> bool:
+    """Whether no value is missing, in any column if it is a frame."""
+    has_whole_columns = x.has_no_other_entry and all(column.is_complete for column in x.entries.values())
+    return x.is_complete or x.shape == "frame" and has_whole_columns
+
+
 def each_number(given: Given) -> Kind:
     """Of a mathematical function. It has the shape of its one argument that is no scalar."""
     longer = [kind for kind in given.values() if kind.shape != "scalar"]

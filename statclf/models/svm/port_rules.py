@@ -22,7 +22,7 @@ from statclf.models.svm.svm_printout import SvmSummary
 from statclf.numerics.svm.machine import KERNELS
 from statclf.rlang.kinds import COUNT, NAMED_NUMBERS, NO_VALUE, NUMBER, NUMBERS, Kind, result
 from statclf.rlang.records import Trait, r_method
-from statclf.rlang.results import Given
+from statclf.rlang.results import Given, has_no_gaps
 
 SVM = result(
     "svm",
@@ -47,7 +47,14 @@ _WHERE_UNUSED: dict[str, Callable[[], object]] = {
 
 
 def kind_of_fit(given: Given) -> Kind:
-    return replace(SVM, values_differ=_difference_by_nu(given))
+    rows = [given[name] for name in ("data", "x", "y") if name in given and given[name].r_class != "formula"]
+    is_complete = has_no_gaps(given["data"]) or bool(rows) and all(map(has_no_gaps, rows))
+    return replace(SVM, values_differ=_difference_by_nu(given), has_further_attributes=not is_complete)
+
+
+def kind_of_residuals(fit: Kind) -> Kind:
+    """R attaches to them the numbers of the rows that the fit left out."""
+    return Kind(printout_differs="if rows were left out, R also prints which." if fit.has_further_attributes else "")
 
 
 def _difference_by_nu(given: Given) -> str:
@@ -115,6 +122,7 @@ r_method(
 )
 r_method("coef", "svm", returns=NAMED_NUMBERS, traits=Trait.SWALLOWS, formals="object")
 r_method("summary", "svm", traits=Trait.SWALLOWS, formals="object")
+r_method("residuals", "svm", returns=lambda given: kind_of_residuals(given.first))
 r_method("fitted", "svm", traits=Trait.SWALLOWS, formals="object")
 r_method(
     "plot",

@@ -32,7 +32,7 @@ from statclf.inputs.class_labels import as_classes
 from statclf.inputs.foreign import refuse_dask
 from statclf.inputs.labels import label_texts
 from statclf.inputs.matrices import dense
-from statclf.inputs.vectors import as_count, as_number, as_numbers, as_vector, kind_of
+from statclf.inputs.vectors import as_count, as_number, as_numbers, as_vector, kind_of, single_value
 from statclf.models.core.any_frame import frame_options, is_formula_form, rows_that_count, with_exact_classes
 from statclf.models.core.classes import Classes, has_counts, refuse_no_predictors, refuse_offset, weights_of
 from statclf.models.core.replay import keeps_call
@@ -135,7 +135,7 @@ def svm(
     settings = Settings(
         type=type,
         kernel=Kernel(
-            name=one_of(kernel, "kernel", KERNELS),
+            name=one_of(single_value(kernel), "kernel", KERNELS),
             gamma=1 / columns.shape[1] if gamma is None else as_number(gamma, "gamma", 0),
             degree=as_count(degree, "degree", 0, HIGHEST_DEGREE),
             coef0=as_number(coef0, "coef0"),

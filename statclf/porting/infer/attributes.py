@@ -22,6 +22,10 @@ def _attribute(node: Call, scope: Scope) -> Value:
     given = by_parameter("attr", node.arguments, "x which exact", 2)
     which = scope.early(given["which"]).text
     kept = (*STRUCTURAL, *OF_SCALING, *OF_RESULTS, *OF_PREDICTIONS)
+    completions = [name for name in kept if which and name.startswith(which)]
+    if which not in kept and len(completions) == 1 and completions[0] in OF_PREDICTIONS:
+        # Scripts often shorten these long names, as in `attributes(p)$decision`.
+        which = completions[0]
     is_of_tree = which in OF_TREES and "rpart" in scope.script.outline.called
     if which is not None and which not in kept and not is_of_tree:
         raise Unportable(f"statclf does not keep the attribute {which}")

@@ -10,13 +10,14 @@ from statclf.porting.infer.matching import matched
 from statclf.porting.infer.models import with_plain_options
 from statclf.porting.infer.operators import function_of
 from statclf.porting.infer.scope import Scope
+from statclf.porting.infer.script import data_set, is_data_set
 from statclf.porting.infer.wrapping import core_of
 from statclf.porting.syntax import DOTS, Call, Known, Unportable, bare
 from statclf.porting.typed import Apply, Value
 from statclf.rlang.functions import formula_function
 from statclf.rlang.kinds import COUNT, FRAME, NO_VALUE, NUMBER, UNKNOWN, Kind, Labels, result
 from statclf.rlang.records import PUBLIC, RECORDS, RFunction, Trait, parameter_for, r_method
-from statclf.rlang.results import Given
+from statclf.rlang.results import Given, has_no_gaps
 from statclf.rlang.tree import NULL, Arguments, Expression, Invocation, parts
 
 # The formals of `tune`: those that a shorthand fills, and those that it passes on.
@@ -28,6 +29,7 @@ _ROW_NAMES = {"train.x": "x", "formula": "x", "train.y": "y"}
 # Scripts give these to `tune` and not to `tune.control`. They then go to the model, whose dots take them.
 _OF_CONTROL = ("sampling", "cross", "fix", "nboot", "nrepeat", "best.model", "performances")
 _TEXT = Kind("scalar", "text", True)
+_OF_GAPS = "if the data has missing values, R's tune scores predictions against the wrong rows."
 _FITS = (
     *("svm", "rpart", "tree", "randomForest", "gbm", "naiveBayes", "lda", "qda"),
     *("lm", "glm", "multinom", "polr", "knn3", "knnreg"),
@@ -120,8 +122,25 @@ def _passed_on(node: Call, arguments: Arguments, model: RFunction | None, scope:
     as_model = with_plain_options(replace(node, arguments=(*rows, *named.items()), record=_AS_MODEL), scope)
     value = LibraryCall(as_model, scope).value()
     fit = UNKNOWN if model is None else model.kind(Given())
+    if _may_have_gaps(value, scope):
+        scope.effects.differences.append(_OF_GAPS)
+        fit = replace(fit, values_differ=fit.values_differ or _OF_GAPS)
     kind = fit if node.meaning.startswith("e1071::best") else _kind_of_tuning(fit)
     return replace(value, function=function_of(node.record), kind=kind)
+
+
+def _may_have_gaps(tuning: Apply, scope: Scope) -> bool:
+    """Whether the script uses a package's data that has missing values, and may not have removed them.
+
+    Nothing shows whether a file has any, so for other data there is only the warning of `tune` itself.
+    """
+    data = dict(tuning.named).get("data")
+    rows = [data] if data else [each for each in tuning.positional if not each.kind.is_one("text")]
+    if all(has_no_gaps(each.kind) for each in rows):
+        return False
+    names = (name.rpartition("::")[2] for name in scope.script.outline.names)
+    kinds = (data_set(name, None).kind for name in names if is_data_set(name))
+    return any(kind.shape == "frame" and not has_no_gaps(kind) for kind in kinds)
 
 
 def _ignored(named: dict[str | None, Expression], model: RFunction | None) -> list[str]:

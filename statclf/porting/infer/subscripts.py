@@ -10,6 +10,7 @@ from typing import TypeAlias
 
 from statclf.base.fields import OF_SOME_FITS
 from statclf.base.indexing.sizes import found_size
+from statclf.models.svm.port_rules import kind_of_residuals
 from statclf.porting.infer.arithmetic import is_word
 from statclf.porting.infer.calls import paired_by_position
 from statclf.porting.infer.data_tables import may_be_data_table, prepared, refuse_query
@@ -68,6 +69,8 @@ def _member(node: Member, scope: Scope) -> Value:
     if kind.shape == "result" and name != parameter_for(node.name):
         # The result may have further entries that start so, so only what is to be said of the value is kept.
         known = Kind(printout_differs=known.printout_differs, values_differ=known.values_differ)
+    if kind.r_class == "svm" and "residuals".startswith(name):
+        known = kind_of_residuals(kind)
     options = {"like_r": literal(True)} if _may_be_null(kind, node.name, scope.need(node)) else {}
     return verb("dollar", target, literal(node.name), kind=UNKNOWN if kind.is_frame else known, **options)
 
