@@ -29,6 +29,7 @@ _ONLY_USED = {
 }
 # These have too many methods to list. None of them uses the arguments that scripts give by habit.
 _NEVER_USED = {
+    "e1071::svm": "weights",
     "base::summary": "data na.rm",
     "stats::coef": "data digits",
     "stats::residuals": "data",
@@ -175,8 +176,8 @@ class Binding:
         is_dropped_at_times = any(each.startswith(f"{shown}=") for each in dropped)
         if shown in dropped or (is_dropped_at_times and f"{shown}={self._value_of(node)}" in dropped):
             return False
-        # Where the formals are listed, R ignores any other name, even one that statclf has.
-        is_formal = parameter in self.formals or (parameter is not None and not self.formals)
+        # A method's formals are all listed, so R ignores any other name, even one that statclf has.
+        is_formal = parameter in self.formals or (parameter is not None and self.signed is self.record)
         if name and not (is_formal or is_dropped_at_times) and self.signed.has(Trait.SWALLOWS):
             self.scope.effects.notes.append(f"R ignores the argument {name} of {self.name} here, so it is left out.")
             return False
