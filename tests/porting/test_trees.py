@@ -34,3 +34,15 @@ def test_the_call_in_a_summary_does_not_count():
     summary = "Regression tree:\ntree(formula = y ~ x, data = {})\nNumber of terminal nodes:  {}"
     assert same_printout(summary.format("d[1:9, ]", 2), summary.format("<data>", 2))
     assert not same_printout(summary.format("d", 2), summary.format("d", 3))
+
+
+def test_the_labels_and_the_levels_are_rs(capsys):
+    script = """
+        fit <- tree(Sales ~ ShelveLoc + Price, Carseats, mindev = 0.06)
+        cat(labels(fit)[2:3], labels(fit, pretty = 0)[2], labels(fit, pretty = 3)[2], sep = "|")
+        cat("|", labels(fit, pretty = NULL)[5], sep = "")
+        cat("", attr(fit, "xlevels")$ShelveLoc, attr(tree(Species ~ ., iris), "ylevels")[1])
+    """
+    exec(port(script), {})
+    labels = "ShelveLoc: B,M|Price < 105.5|ShelveLoc: Bad,Medium|ShelveLoc: Bad,Mdm|ShelveLoc:b"
+    assert capsys.readouterr().out == f"{labels} Bad Good Medium setosa"

@@ -5,6 +5,7 @@ and 2k + 1. A *group* is a class that has rows, and the *levels* of the response
 """
 
 import string
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Literal, overload
 
@@ -17,6 +18,7 @@ from statclf.errors import StatclfError, one_of
 from statclf.formulas.frame import ModelFrame
 from statclf.inputs.accepted import NewData
 from statclf.inputs.results import ListInR, in_r
+from statclf.inputs.vectors import as_count
 from statclf.internal import frozen_dataclass
 from statclf.models.core.classes import weights_of
 from statclf.models.core.fit import classified, lazy_figure, over_rows, training_of
@@ -27,6 +29,7 @@ from statclf.models.trees.tree_growth import cut_text, with_printed_cuts
 from statclf.models.trees.tree_summary import TreeSummary
 from statclf.models.trees.variables import TreeVariable, variables_of
 from statclf.numerics.trees.nodes import LEFT, RIGHT, Split
+from statclf.printing.abbreviations import abbreviated
 from statclf.printing.matrices import marked_as_matrix
 from statclf.printing.numbers import format_number, format_numbers, r_round, report_digits
 from statclf.random import sample_positions
@@ -269,7 +272,7 @@ class Tree(TreeFit):
         nodes = estimate.nodes
         digits = report_digits()
         sizes = [format_number(size, 15) for size in r_round(nodes.weight, 2).tolist()]
-        columns = [self._rules(), sizes, rounded_column(nodes.risk, digits)]
+        columns = [self._rules(self._variables, _rule), sizes, rounded_column(nodes.risk, digits)]
         heading = "node), split, n, deviance, yval"
         if estimate.classes is None:
             columns.append(rounded_column(estimate.node_means, digits))
@@ -280,15 +283,29 @@ class Tree(TreeFit):
             columns.append([f"( {' '.join(row)} )" for row in shares])
         return "\n".join([heading, "      * denotes terminal node", "", *node_lines(nodes, columns)])
 
-    def _rules(self) -> list[str]:
+    def labels(self, pretty: int | None = True) -> np.ndarray:
+        """The rule that leads to each node.
+
+        Levels are abbreviated to `pretty` letters, as far as they stay distinct. 0 shows them whole, and None shows
+        them as a, b, c…
+        """
+        if pretty is None:
+            return np.array(self._rules(self._variables, _lettered_rule), dtype=object)
+        length = int(pretty) if isinstance(pretty, bool) else as_count(pretty, "pretty", 0)
+        variables = [
+            each._replace(levels=tuple(abbreviated(each.levels, length))) if each.levels and length else each
+            for each in self._variables
+        ]
+        return np.array(self._rules(variables, _rule), dtype=object)
+
+    def _rules(self, variables: list[TreeVariable], rule: Callable[[Split, TreeVariable, int], str]) -> list[str]:
         """For each node, the rule by which its parent sends rows to it."""
         nodes = self._estimate.nodes
-        variables = self._variables
         rules = ["root"] * len(nodes)
         for position in np.flatnonzero(~nodes.is_leaf).tolist():
             split = nodes.primary(position)
-            rules[nodes.left[position]] = _rule(split, variables[split.variable], LEFT)
-            rules[nodes.right[position]] = _rule(split, variables[split.variable], RIGHT)
+            rules[nodes.left[position]] = rule(split, variables[split.variable], LEFT)
+            rules[nodes.right[position]] = rule(split, variables[split.variable], RIGHT)
         return rules
 
 
@@ -297,6 +314,13 @@ def _rule(split: Split, variable: TreeVariable, side: int) -> str:
         return f"{variable.name} {'<' if side == LEFT else '>'} {cut_text(split.cut)}"
     assert variable.levels is not None
     return f"{variable.name}: {','.join(variable.levels[code] for code in np.flatnonzero(split.sides == side))}"
+
+
+def _lettered_rule(split: Split, variable: TreeVariable, side: int) -> str:
+    if split.sides is None:
+        return _rule(split, variable, side)
+    left, right = _short_labels(split)
+    return variable.name + (left if side == LEFT else right)
 
 
 def _short_labels(split: Split) -> tuple[str, str]:
@@ -324,4 +348,9 @@ def as_tree(fit: object, verb: str) -> Tree:
 
 @in_r.register
 def _tree_in_r(fit: Tree) -> ListInR:
-    return ListInR(fit, "tree", "frame where terms call y weights", {"frame": lambda: fit.frame})
+    classes = fit._estimate.classes
+    attributes = {
+        "xlevels": {each.name: np.array(each.levels, dtype=object) if each.levels else None for each in fit._variables},
+        "ylevels": None if classes is None else np.array(classes.lev, dtype=object),
+    }
+    return ListInR(fit, "tree", "frame where terms call y weights", {"frame": lambda: fit.frame}, attributes=attributes)

@@ -26,7 +26,7 @@ def _attribute(node: Call, scope: Scope) -> Value:
     if which not in kept and len(completions) == 1 and completions[0] in OF_PREDICTIONS:
         # Scripts often shorten these long names, as in `attributes(p)$decision`.
         which = completions[0]
-    is_of_tree = which in OF_TREES and "rpart" in scope.script.outline.called
+    is_of_tree = which in OF_TREES and not scope.script.outline.called.isdisjoint(("rpart", "tree"))
     if which is not None and which not in kept and not is_of_tree:
         raise Unportable(f"statclf does not keep the attribute {which}")
     result = LibraryCall(node, scope).value()

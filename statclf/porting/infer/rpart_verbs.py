@@ -1,4 +1,4 @@
-"""`summary` and `labels` of a tree from `rpart`."""
+"""`summary` and `labels` of a tree from `rpart`, and `labels` of one from `tree`."""
 
 from dataclasses import replace
 
@@ -13,6 +13,7 @@ from statclf.rlang.kinds import NO_VALUE, TEXTS, UNKNOWN, Kind
 from statclf.rlang.tree import Expression, Member
 
 _PRINTS = "R's summary of an rpart tree prints as it is made and returns the tree. Here it shows only if it is printed."
+_LABELS_FORMALS = {"rpart": "object digits minlength pretty collapse", "tree": "object pretty"}
 
 
 @around("base::summary")
@@ -45,8 +46,8 @@ def _may_be_tree(fit: Expression, kind: Kind) -> bool:
 @r_translation("base::labels")
 def _labels(node: Call, scope: Scope) -> Value:
     found = fit_of(node, scope)
-    if found is None or found[1].r_class != "rpart":
-        raise Unportable("labels is ported only for a tree from rpart")
-    given = by_parameter("labels", node.arguments, "object digits minlength pretty collapse", 1)
+    if found is None or found[1].r_class not in _LABELS_FORMALS:
+        raise Unportable("labels is ported only for a fit of rpart or tree")
+    given = by_parameter("labels", node.arguments, _LABELS_FORMALS[found[1].r_class], 1)
     options = {name: scope.infer(each) for name, each in given.items() if name != "object"}
     return method(scope.infer(found[0]), "labels", kind=UNKNOWN if "collapse" in options else TEXTS, **options)
