@@ -144,8 +144,14 @@ class _Resolver:
                     self.own -= {target_name(each) for key, each in arguments if key is None}
                 self.path = self._after(node, self.path)
                 record = self._record(name)
+                if record.name == "utils::data":
+                    arguments = tuple((key, each if key else self._unquoted(each)) for key, each in arguments)
                 return rebuilt(Call(name, arguments, record), self._maybe_function if record.calls else self.resolved)
         return rebuilt(node, self.resolved)
+
+    def _unquoted(self, node: Expression) -> Expression:
+        """`data("Boston")` is `data(Boston)`, whose edition depends on the packages that are loaded."""
+        return Name(str(node.value)) if isinstance(node, Constant) and node.value in self.data_sets else node
 
     def _maybe_function(self, node: Expression) -> Expression:
         if isinstance(node, Constant) and isinstance(node.value, str):

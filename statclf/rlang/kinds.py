@@ -54,6 +54,18 @@ class LostNames(str):
     """A `values_differ` of a column whose values have names in R. They show only while it stays a vector."""
 
 
+class FromOtherDraws(str):
+    """A `values_differ` that comes from other random numbers than R's. It may show in sizes and in choices too."""
+
+
+class OtherFolds(FromOtherDraws):
+    """One of a tree that is R's, but whose own cross-validation is not."""
+
+
+class MovesStream(str):
+    """The note of a call that takes other random numbers than R's does, so that later draws differ too."""
+
+
 class OtherLayout(str):
     """A `printout_differs` of values that R holds in other dimensions, which show in whatever is laid out from them."""
 
@@ -65,7 +77,7 @@ class ColumnAttributes(str):
 def gravest(*differences: str) -> str:
     """The last of those that the fewest operations hide."""
     given = reversed([each for each in differences if each])
-    ranks: dict[type, int] = {Inexact: 1, LateDigits: 2, LostNames: 3}
+    ranks: dict[type, int] = {FromOtherDraws: -1, Inexact: 1, LateDigits: 2, LostNames: 3, OtherFolds: 4}
     return min(given, key=lambda each: ranks.get(type(each), 0), default="")
 
 

@@ -15,6 +15,7 @@ def test_the_fit_and_what_comes_of_it_are_said_to_differ():
 
 def test_printed_predictions_are_said_to_have_names():
     assert "no names" in port(FIT + "p <- predict(fit, mtcars, 3)\np")
+    assert "no names" in port(FIT + "head(predict(fit, mtcars, 3))")
 
 
 @pytest.mark.parametrize(

@@ -5,14 +5,30 @@ A `Kind` is what is certain about a value before the script runs.
 
 from dataclasses import replace
 
-from statclf.rlang.kinds import COUNT, NO_VALUE, NUMBER, NUMBERS, TEXTS, UNKNOWN, Kind, constant_kind, result
+from statclf.rlang.kinds import (
+    COUNT,
+    NO_VALUE,
+    NUMBER,
+    NUMBERS,
+    TEXTS,
+    UNKNOWN,
+    FromOtherDraws,
+    Kind,
+    MovesStream,
+    OtherLayout,
+    constant_kind,
+    result,
+)
 from statclf.rlang.records import Defaults, Trait, r_method
 from statclf.rlang.results import Given
 
 # The predictions of a multinomial fit by one number of trees, which R holds in an array whose third extent is 1.
 ARRAY_OF_ONE_COUNT = Kind(mode="number", r_class="predict.gbm")
-NOTE = "scikit-learn grows these trees from other random rows, so the fit's numbers and all later draws are not R's."
-_OTHER_TREES = "the boosted trees are not R's, so these numbers are only near R's."
+NOTE = MovesStream(
+    "scikit-learn grows these trees from other random rows, so the fit's numbers and all later draws are not R's."
+)
+_OTHER_TREES = FromOtherDraws("the boosted trees are not R's, so these numbers are only near R's.")
+_NO_NAMES = OtherLayout("R's predictions have no names.")
 
 
 def kind_of_fit(given: Given) -> Kind:
@@ -43,7 +59,7 @@ def _kind_of_predictions(given: Given) -> Kind:
     if "n_trees" in given and given["n_trees"].shape != "scalar":
         return UNKNOWN
     if _has_one_score(given.first):
-        return Kind("vector", "number", storage="float", printout_differs="R's predictions have no names.")
+        return Kind("vector", "number", storage="float", printout_differs=_NO_NAMES)
     return ARRAY_OF_ONE_COUNT if "classes" in given.first.entries else UNKNOWN
 
 

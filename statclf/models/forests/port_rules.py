@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from statclf.rlang.kinds import COUNT, NAMED_MATRIX, UNKNOWN, Kind, result
+from statclf.rlang.kinds import COUNT, NAMED_MATRIX, UNKNOWN, FromOtherDraws, Kind, MovesStream, result
 from statclf.rlang.records import Trait, r_method
 from statclf.rlang.results import Given
 
@@ -11,8 +11,10 @@ FORMALS = (
     "xtest ytest ntree mtry weights replace classwt cutoff strata sampsize nodesize maxnodes importance localImp nPerm "
     "proximity oob.prox norm.votes do.trace keep.forest corr.bias keep.inbag"
 )
-OTHER_DRAWS = "scikit-learn grows the forest, so its numbers differ from R's, and so do later random draws."
-_OTHER_TREES = "the forest has other trees than R's."
+OTHER_DRAWS = MovesStream(
+    "scikit-learn grows the forest, so its numbers differ from R's, and so do later random draws."
+)
+_OTHER_TREES = FromOtherDraws("the forest has other trees than R's.")
 
 # These fields are None where they don't apply, so nothing is known of them but that they are attributes.
 _FIELDS = ("predicted", "mse", "rsq", "err_rate", "confusion", "votes")
@@ -31,7 +33,7 @@ def note_on_forest(given: Given) -> str:
     """The porter has made text of every `na.action` that it knows but `na.roughfix`."""
     if "na_action" not in given or given["na_action"].text not in (None, "na.roughfix"):
         return OTHER_DRAWS
-    return f"{OTHER_DRAWS} na.roughfix fills no response here, and does fill new rows."
+    return MovesStream(f"{OTHER_DRAWS} na.roughfix fills no response here, and does fill new rows.")
 
 
 r_method(

@@ -14,8 +14,10 @@ from statclf.rlang.kinds import (
     FRAME,
     NUMBERED_FRAME,
     UNKNOWN,
+    FromOtherDraws,
     Kind,
     Labels,
+    MovesStream,
     constant_kind,
     result,
 )
@@ -28,13 +30,15 @@ _SHORT_OF_OPTIMUM = {
     name: f"R's {name} stops short of the optimum, so late digits differ, and so may a close choice."
     for name in ("glmnet", "multinom")
 }
-_OTHER_TREES = "scikit-learn grows other trees than R's, so the numbers and the choice may differ."
+_OTHER_TREES = FromOtherDraws("scikit-learn grows other trees than R's, so the numbers and the choice may differ.")
 _OTHER_SOLVER = "R's kernlab has another solver, so late digits differ, and so may a close class or choice."
 _DIFFERENCES = _SHORT_OF_OPTIMUM | {"rf": _OTHER_TREES, "gbm": _OTHER_TREES}
 _DIFFERENCES |= {"svmLinear": _OTHER_SOLVER, "svmRadial": _OTHER_SOLVER}
 _NOTES = {
-    "rf": "scikit-learn grows the forests, so their numbers differ from R's, and so do later random draws.",
-    "gbm": "scikit-learn grows the trees, so their numbers differ from R's, and so do later random draws.",
+    "rf": MovesStream(
+        "scikit-learn grows the forests, so their numbers differ from R's, and so do later random draws."
+    ),
+    "gbm": MovesStream("scikit-learn grows the trees, so their numbers differ from R's, and so do later random draws."),
     **dict.fromkeys(
         ("svmLinear", "svmRadial"),
         "the machines are e1071's and not kernlab's. With classProbs, probabilities and later random draws differ.",
@@ -56,7 +60,9 @@ def kind_of_train(given: Given) -> Kind:
     if name == "glmnet":
         final = replace(final, printout_differs="R prints the code of glmnet in the place of its call.")
     elif name == "gbm":
-        final = replace(final, values_differ=f"{final.values_differ} Of two classes, R's predicts the first.")
+        final = replace(
+            final, values_differ=FromOtherDraws(f"{final.values_differ} Of two classes, R's predicts the first.")
+        )
     elif name in ("svmLinear", "svmRadial"):
         final = replace(final, values_differ="this model is an svm of e1071, and R's is a ksvm of kernlab.")
     labels = Labels.NUMBERS if name == "gbm" else Labels.POSITIONS
@@ -89,7 +95,7 @@ def note_on_train(given: Given) -> str:
     if name == "multinom" and given["trace"].value not in (False, 0):
         return "R prints the progress of its optimiser."
     if name == "gbm" and given["verbose"].value not in (False, 0):
-        return f"{_NOTES[name]} R also prints the progress of each fit."
+        return MovesStream(f"{_NOTES[name]} R also prints the progress of each fit.")
     return _NOTES.get(name, "")
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from statclf.porting.syntax import Call
 from statclf.porting.typed import Apply, Value, inner_nodes
-from statclf.rlang.kinds import Inexact, Kind, LateDigits, LostNames, OtherLayout
+from statclf.rlang.kinds import Inexact, Kind, LateDigits, LostNames, OtherFolds, OtherLayout
 from statclf.rlang.records import Trait
 from statclf.rlang.tree import Chain, Constant, Expression, Member
 
@@ -97,7 +97,7 @@ def _rounds_coarsely(node: Call) -> bool:
 def shown_difference(printed: Kind) -> str:
     """How the printed values differ. The printouts of a glm leave out the late digits."""
     is_brief = isinstance(printed.values_differ, LateDigits) and printed.r_class in _BRIEF_PRINTOUTS
-    return "" if is_brief else printed.values_differ
+    return "" if is_brief or isinstance(printed.values_differ, OtherFolds) else printed.values_differ
 
 
 def shown_layout(node: Expression, value: Value) -> str:

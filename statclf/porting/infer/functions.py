@@ -10,6 +10,7 @@ from statclf.porting import typed
 from statclf.porting.consequences import Consequence
 from statclf.porting.infer.matching import Argument, matched
 from statclf.porting.infer.operators import function_as_value
+from statclf.porting.infer.other_draws import LATER_DRAWS, cause_among, cause_of_call
 from statclf.porting.infer.scope import Effects, Scope, infer_node
 from statclf.porting.infer.script import ScriptFunction, generalised
 from statclf.porting.infer.statements import step
@@ -29,8 +30,9 @@ from statclf.porting.syntax import (
     target_name,
 )
 from statclf.porting.typed import Apply, Assign, Dots, Function, Imported, Operation, Value, Variable, literal
-from statclf.rlang.kinds import FUNCTION, UNKNOWN, Kind
-from statclf.rlang.records import RFunction
+from statclf.rlang.kinds import FUNCTION, UNKNOWN, FromOtherDraws, Kind, MovesStream
+from statclf.rlang.records import RFunction, Trait
+from statclf.rlang.results import Given
 from statclf.rlang.tree import (
     EMPTY,
     NULL,
@@ -80,6 +82,8 @@ def _note_call(function: ScriptFunction, kinds: dict[str, Kind], scope: Scope, *
         key = id(function.definition), name
         if name in kinds:
             kind = generalised(kinds[name])
+            if cause_among([kind.values_differ]):
+                kind = replace(kind, values_differ="")  # That call says so. Others may pass values that are R's.
             # Text may be the `names` of what has none.
             may_be_null = kind.shape in ("null", "any", "vector") or (kind.shape, kind.mode) == ("array", "text")
             found.nulled.update([key] if may_be_null else [])
@@ -107,6 +111,7 @@ def _application(node: Application, scope: Scope) -> Value:
 
 def own_call(name: str, callee: Value, arguments: Arguments, scope: Scope, *, is_value_used: bool) -> Value:
     function = callee.kind.value
+    scope.inherit(cause_of_call(name, scope.script))
     if not isinstance(function, ScriptFunction) or any(node == DOTS for _, node in arguments):
         scope.script.found.escaped.add(name)
         positional = [argument(node, scope) for key, node in arguments if key is None and node != EMPTY]
@@ -163,13 +168,16 @@ def function_value(node: Expression, scope: Scope, kinds: list[Kind] | None, wis
     match node := bare(node):
         case Definition():
             parameters = dict(zip((name for name, _ in node.parameters), map(generalised, kinds or ()), strict=False))
-            return replace(_function(node, scope, parameters, is_argument=True), wish=wish)
+            value = _function(node, scope, parameters, is_argument=True)
+            scope.inherit(scope.script.function(node).other_draws)
+            return replace(value, wish=wish)
         case Name(name) | Constant(str() as name):
             variable = scope.variable(name)
             record = node.record if isinstance(node, Known | FunctionName) else None
             if variable is not None and (
                 record is None or record.function is None or variable.kind.shape == "function"
             ):
+                scope.inherit(cause_of_call(name, scope.script))
                 if kinds is not None and isinstance(function := variable.kind.value, ScriptFunction):
                     names = [parameter for parameter, _ in function.definition.parameters]
                     given = dict.fromkeys(names, UNKNOWN) | dict(zip(names, kinds, strict=False))
@@ -179,11 +187,24 @@ def function_value(node: Expression, scope: Scope, kinds: list[Kind] | None, wis
                 return variable
             if record is None:
                 raise Unportable(f"statclf has no function {name}")
+            _follow_draws_of(record, scope)
             if record.translation and not record.function:
                 one_call = as_function(Call(name, ((None, Name("x")),), record), "x")
                 return function_value(one_call, scope, kinds, wish)
             return function_as_value(record, scope, kinds[0] if kinds and kinds[0].mode != "any" else UNKNOWN)
     return scope.infer(node)
+
+
+def _follow_draws_of(record: RFunction, scope: Scope) -> None:
+    """A package's function that is passed by name, as in `do.call(randomForest, ...)`, draws as a call of it does."""
+    if not record.has(Trait.DRAWS):
+        return
+    note = record.note if isinstance(record.note, str) else record.note(Given())
+    if isinstance(note, MovesStream):
+        scope.effects.differences.append(note)
+        scope.inherit(FromOtherDraws(note))
+    elif scope.script.has_other_stream:
+        scope.inherit(LATER_DRAWS)
 
 
 @infer_node.register

@@ -76,7 +76,7 @@ def _settled(node: For | While, values: Value | None, scope: Scope) -> Loop:
         following = functools.reduce(either, ends, head)
         following |= {name: _widened(head[name], following[name]) for name in changed & head.keys()}
         is_settled = all(following.get(name) == head.get(name) for name in carried)
-        is_settled &= scope.script.missed_draws.keys() <= missed_draws.keys()
+        is_settled &= scope.script.missed_draws.items() <= missed_draws.items()
         head = following
         if is_last or is_settled:
             break

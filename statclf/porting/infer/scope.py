@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from statclf.base.datasets import names_of_columns
 from statclf.porting.infer.differences import hidden_by, shown_difference, shown_layout
+from statclf.porting.infer.other_draws import as_seen_in, cause_among, cause_of_draws, may_shape_differ, note_of_refit
 from statclf.porting.infer.script import Attached, Script, data_set, generalised, is_data_set
 from statclf.porting.needs import Need
 from statclf.porting.syntax import Call, Unportable, bare, is_repeatable
@@ -24,7 +25,18 @@ from statclf.porting.typed import (
     literal,
     method,
 )
-from statclf.rlang.kinds import FUNCTION, UNKNOWN, ColumnAttributes, Inexact, Kind, Labels, gravest
+from statclf.rlang.kinds import (
+    FUNCTION,
+    UNKNOWN,
+    ColumnAttributes,
+    Inexact,
+    Kind,
+    Labels,
+    LostNames,
+    MovesStream,
+    OtherFolds,
+    gravest,
+)
 from statclf.rlang.records import Trait
 from statclf.rlang.tree import EMPTY, Chain, Definition, Expression, Name, Subscript
 
@@ -85,7 +97,7 @@ class Scope:
         node = bare(node)
         read = len(self.effects.inherited)
         value = self.effects.early.pop(id(node), None) or infer_node(node, self)
-        value = self._with_differences(node, value, read)
+        value = self._with_differences(node, self._with_draws(node, value), read)
         if isinstance(node, Subscript) and not value.kind.unit and (unit := _unit_of_whole(value)):
             value = value.of_kind(replace(value.kind, unit=unit))
         if Need.TYPED_ARGUMENT in self.need(node):
@@ -103,6 +115,20 @@ class Scope:
             return method(value, "to_numpy", kind=kind.values("array", kind.size))
         return invoke("unname", value, kind=kind.values("vector", kind.size))
 
+    def inherit(self, difference: str) -> None:
+        """The expression at hand depends on something that differs from R's in this way, if in any."""
+        self.effects.inherited += filter(None, [difference])
+
+    def _with_draws(self, node: Expression, value: Value) -> Value:
+        """What is drawn after a forest differs from R's. A further forest has a note of its own."""
+        differences = self.effects.differences
+        differences += note_of_refit(node, value.kind)
+        cause = cause_of_draws(node, self.script)
+        if not cause or any(isinstance(each, MovesStream) for each in differences):
+            return value
+        differences.append(cause)
+        return value.of_kind(replace(value.kind, values_differ=gravest(value.kind.values_differ, cause)))
+
     def _with_differences(self, node: Expression, value: Value, read: int) -> Value:
         """What is computed from a value that differs from R's differs too. `read` counts those from before the node."""
         inherited = self.effects.inherited
@@ -110,6 +136,11 @@ class Scope:
         meaning = node.meaning if isinstance(node, Call) else ""
         if inherited[read:] or kind.values_differ:
             hidden = hidden_by(node, kind)
+            if str in hidden and may_shape_differ(value):
+                hidden = (Inexact, LostNames)
+            inherited[read:] = filter(None, (as_seen_in(node, kind, each) for each in inherited[read:]))
+            if isinstance(kind.values_differ, OtherFolds):
+                kind = replace(kind, values_differ=as_seen_in(node, kind, kind.values_differ))
             kind = replace(kind, values_differ="") if isinstance(kind.values_differ, hidden) else kind
             # A result that says how far its own digits hold knows better than the fit that it comes from.
             hidden += (Inexact,) if isinstance(kind.values_differ, Inexact) and meaning in _OF_FIT else ()
@@ -170,7 +201,9 @@ class Scope:
     def assign(self, name: str, kind: Kind) -> Variable:
         if self.effects.inherited:
             kind = replace(kind, values_differ=gravest(*self.effects.inherited, kind.values_differ))
-        self.kinds[name] = UNKNOWN if name in self.script.outline.assigned_outside else kind.tied()
+        self.kinds[name] = kind.tied()
+        if name in self.script.outline.assigned_outside:
+            self.kinds[name] = Kind(values_differ=cause_among([kind.values_differ]))
         if self.parent is None:
             self.script.loaded.pop(name, None)
             self.script.note_global(name, self.kinds[name])

@@ -18,7 +18,7 @@ from statclf.porting.needs import Needs
 from statclf.porting.packages import split_name
 from statclf.porting.syntax import Call, Known, assigned_names, read_before_assigned, target_name
 from statclf.porting.typed import Apply, Shown, Statement, Value, invoke, literal
-from statclf.rlang.kinds import COMPLETE_NUMBERS, NAMED_MATRIX, TABLE, UNKNOWN, Kind, Labels
+from statclf.rlang.kinds import COMPLETE_NUMBERS, NAMED_MATRIX, TABLE, UNKNOWN, FromOtherDraws, Kind, Labels, gravest
 from statclf.rlang.tree import (
     Assignment,
     Braces,
@@ -59,6 +59,7 @@ class ScriptFunction:
     source: str = ""
     returns: Kind = UNKNOWN
     shown: Shown = "unless null"
+    other_draws: str = ""  # why it may differ from R's, if its body reads what comes from other random numbers
     is_open: bool = False  # Its body is being inferred.
 
 
@@ -200,9 +201,24 @@ class Script:
         self.missed_draws: dict[str, str] = {}
         self.asks_other_generator = False  # An earlier call of `RNGkind` chose one that statclf lacks.
 
+    @property
+    def _open_function(self) -> str:
+        """The name of the outermost function whose body is at hand, or nothing."""
+        return next((each.name for each in self._functions.values() if each.is_open and each.name), "")
+
     def miss_draws(self, cause: str) -> None:
-        names = [each.name for each in self._functions.values() if each.is_open and each.name]
-        self.missed_draws.setdefault(names[0] if names else "", cause)
+        self.missed_draws[self._open_function] = gravest(cause, self.missed_draws.get(self._open_function, ""))
+
+    @property
+    def has_other_stream(self) -> bool:
+        """Whether a forest or a boosted fit has been grown since the seed was set, or earlier in this function."""
+        return isinstance(self.missed_draws.get(self._open_function), FromOtherDraws)
+
+    def note_other_draws(self, cause: str) -> None:
+        """The code at hand reads a value that comes from other random numbers than R's."""
+        for function in self._functions.values():
+            if function.is_open:
+                function.other_draws = cause
 
     def function(self, definition: Definition) -> ScriptFunction:
         return self._functions.setdefault(id(definition), ScriptFunction(definition))

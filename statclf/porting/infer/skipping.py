@@ -5,7 +5,7 @@ from statclf.porting.consequences import NONE, Consequence, changed_in_place, fu
 from statclf.porting.infer.scope import Scope
 from statclf.porting.packages import LACKING, reason_for_lacking
 from statclf.porting.syntax import Call, Unportable, assigned_names, own_parts
-from statclf.rlang.kinds import ABSENT, FUNCTION
+from statclf.rlang.kinds import ABSENT, FUNCTION, gravest
 from statclf.rlang.tree import Assignment, Braces, Definition, Expression, For, If, Jump, Statement, While, children
 
 _GENERICS = ("print.", "summary.", "predict.", "plot.", "format.", "coef.")
@@ -96,6 +96,9 @@ def follow_skipped(node: Expression, scope: Scope) -> None:
     if script.outline.consequences.surely_seeds(head):
         script.missed_draws.pop("", None)
     for name in script.outline.consequences.own_functions(head) & script.missed_draws.keys():
-        script.missed_draws.setdefault("", script.missed_draws[name])
-    if Consequence.DRAWS in found and not scope.effects.differences and (cause := script.missed_draws.get("")):
+        script.missed_draws[""] = gravest(script.missed_draws[name], script.missed_draws.get("", ""))
+    # After a forest, each draw has been noted as it was inferred.
+    if Consequence.DRAWS not in found or scope.effects.differences or script.has_other_stream:
+        return
+    if cause := script.missed_draws.get(""):
         scope.effects.differences.append(cause)

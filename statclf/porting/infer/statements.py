@@ -5,26 +5,30 @@ import re
 from dataclasses import replace
 
 from statclf.porting import typed
+from statclf.porting.consequences import Consequence
 from statclf.porting.infer import session
 from statclf.porting.infer.operators import as_double, condition
+from statclf.porting.infer.other_draws import LATER_DRAWS, cause_among
 from statclf.porting.infer.scope import Effects, Scope, infer_node
 from statclf.porting.infer.script import ScriptFunction
 from statclf.porting.infer.skipping import follow_skipped, refusal
 from statclf.porting.needs import Need
-from statclf.porting.syntax import COMMENT, ECHO, Call, Known, Unportable, assigned_names, is_repeatable
+from statclf.porting.syntax import COMMENT, ECHO, Call, Known, Unportable, assigned_names, is_repeatable, own_parts
 from statclf.porting.typed import DIFFERS, Assign, Block, Literal, Operation, Remark, Step, Value, invoke, literal
-from statclf.rlang.kinds import FUNCTION, NO_VALUE, UNKNOWN_UNIT, Kind
+from statclf.rlang.kinds import FUNCTION, NO_VALUE, UNKNOWN_UNIT, FromOtherDraws, Kind, MovesStream
 from statclf.rlang.tree import (
     NULL,
     Assignment,
     Braces,
     Definition,
     Expression,
+    For,
     If,
     Jump,
     Name,
     Parenthesised,
     Statement,
+    While,
 )
 
 Statements = list[typed.Statement]
@@ -43,6 +47,7 @@ def step(statement: Statement, scope: Scope, *, is_outermost: bool = False) -> S
     depth = len(scope.jumps)
     try:
         body = _statement(statement, scope)
+        _follow_other_draws(statement.expression, scope)
         follow_skipped(statement.expression, scope)
         notes = (*effects.notes, *(f"{DIFFERS}{each}" for each in effects.differences))
         own = Step((*effects.before, *body), statement.beside, notes, effects.draws)
@@ -59,6 +64,30 @@ def step(statement: Statement, scope: Scope, *, is_outermost: bool = False) -> S
         loads = scope.script.loads
         scope.script.loads = []
     return Step((*map(Remark, statement.above), *loads, own)) if statement.above or loads else own
+
+
+def _follow_other_draws(node: Expression, scope: Scope) -> None:
+    """A value that is not R's may also choose a branch, end a loop, or go to a function that prints or assigns."""
+    script = scope.script
+    if any(isinstance(each, MovesStream) for each in scope.effects.differences):
+        script.miss_draws(LATER_DRAWS)
+    cause = cause_among(scope.effects.inherited)
+    if not cause:
+        return
+    script.note_other_draws(cause)
+    found = script.outline.consequences.of(node)
+    is_control = isinstance(node, If | For | While)
+    echoes = is_control and any(isinstance(part, Call) and part.record is ECHO for part in own_parts(node))
+    # A call may print as it runs, as `printcp` does.
+    is_bare_call = isinstance(node, Call) and node.meaning != "base::return" and not scope.effects.draws
+    is_noted = any(isinstance(each, FromOtherDraws) for each in scope.effects.differences)
+    if (echoes or is_bare_call or Consequence.PRINTS in found) and not is_noted:
+        scope.effects.differences.append(cause)
+    changed = set(assigned_names(node) if is_control else ())
+    if Consequence.CHANGES_SESSION in found:
+        changed |= script.outline.assigned_outside
+    for name in changed & scope.kinds.keys():
+        scope.assign(name, scope.kinds[name])  # It takes on the differences of what the statement has read.
 
 
 def _commented_out(statement: Statement) -> list[Remark]:
