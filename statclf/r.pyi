@@ -1514,6 +1514,16 @@ def segments(x0: object, y0: object, x1: object = None, y1: object = None, *, co
     R: `graphics::segments`.
     """
 
+def symbols(x: object, y: object = None, circles: object = None, *, inches: float = True, add: bool = False, fg: object = None, bg: object = ..., lty: object = None, lwd: object = None, ax: object = None, like_r: bool = False) -> Any:
+    r"""Add circles to a picture, with these centres and the radii `circles`. It needs `add=True`.
+
+    With `inches=False` the radii are in the units of the x axis. Otherwise the largest is that many inches.
+
+    With `like_r`, styles are recycled, unknown ones are ignored, and the result is R's value.
+
+    R: `graphics::symbols`.
+    """
+
 def title(main: object = None, sub: object = None, xlab: object = None, ylab: object = None, *, outer: bool = False, ax: object = None, like_r: bool = False) -> Any:
     r"""Name the panel and its axes, or with `outer` the whole page.
 
@@ -1958,9 +1968,9 @@ __all__ = [
     "signif", "simulate", "sin", "sinh", "skipped", "sklearn_model", "slot", "slotNames", "snip_tree", "softmax",
     "solve", "sort", "sort_key_in", "specificity", "split", "sprintf", "sqrt", "stack", "startsWith", "step", "stepAIC",
     "stop", "stopifnot", "stored_in", "str_", "stripchart", "strrep", "strsplit", "sub", "subset", "substr",
-    "substring", "sum_", "summary", "summary_lm", "svd", "svm", "sweep", "t", "t_test", "table", "tabulate", "tail",
-    "tan", "tanh", "tapply", "tcrossprod", "tempdir", "tempfile_", "terms", "terrain_colors", "text", "tidy", "times",
-    "title", "toString", "tolower", "topo_colors", "toupper", "train", "trainControl", "tree", "tree_control",
+    "substring", "sum_", "summary", "summary_lm", "svd", "svm", "sweep", "symbols", "t", "t_test", "table", "tabulate",
+    "tail", "tan", "tanh", "tapply", "tcrossprod", "tempdir", "tempfile_", "terms", "terrain_colors", "text", "tidy",
+    "times", "title", "toString", "tolower", "topo_colors", "toupper", "train", "trainControl", "tree", "tree_control",
     "treesize", "trimws", "trunc", "tune", "tuneRF", "tune_control", "tune_knn", "tune_randomForest", "tune_rpart",
     "tune_svm", "twoClassSummary", "typeof", "unclass", "unclassed", "unequal", "union", "unique", "unlist", "unname",
     "upSample", "update", "upper_tri", "validationplot", "values_of", "var", "varImp", "varImpPlot", "varUsed",

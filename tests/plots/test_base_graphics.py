@@ -63,3 +63,12 @@ def test_a_brewer_palette_depends_on_its_size():
 def test_the_data_may_follow_the_formula_of_a_barplot():
     frame = r.data_frame(group=["a", "b"], size=[2.0, 5.0])
     assert list(r.barplot("size ~ group", frame, plot=False)) == list(r.barplot("size ~ group", data=frame, plot=False))
+
+
+def test_circles_have_their_radii_on_the_axis_or_in_inches():
+    ax = r.plot_new()
+    r.symbols([0, 1], [1, 0], circles=[1, 4], inches=False, add=True)
+    r.symbols([0, 1], [1, 0], circles=[1, 4], add=True)
+    assert [each.get_widths().tolist() for each in ax.collections] == [[2, 8], [0.5, 2]]
+    with pytest.raises(StatclfError, match="add=True"):
+        r.symbols(0, 0, circles=1)

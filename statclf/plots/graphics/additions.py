@@ -8,7 +8,7 @@ import pandas as pd
 
 from statclf.base.flags import as_flag
 from statclf.base.values import matrix_of
-from statclf.errors import StatclfError
+from statclf.errors import StatclfError, UnsupportedError
 from statclf.inputs.accepted import MatrixLike
 from statclf.inputs.vectors import as_count, as_number, as_numbers, check_lengths
 from statclf.plots.canvas import LITERAL
@@ -267,4 +267,50 @@ def polygon(
         corners, facecolor=as_colours(col)[0], edgecolor=look["color"], linestyle=look["linestyle"]
     )
     ax.add_artist(shape)
+    return ax
+
+
+@r_picture("graphics::symbols", returns=NO_VALUE, traits=Trait.IGNORES_NAMES | Trait.ADDS_TO_PICTURE)
+def symbols(
+    x: Values,
+    y: Values = None,
+    circles: Values = None,
+    *,
+    inches: float = True,
+    add: bool = False,
+    fg: Values = None,
+    bg: Values = np.nan,
+    lty: Values = None,
+    lwd: Values = None,
+    ax: "Axes | None" = None,
+) -> "Axes":
+    """Add circles to a picture, with these centres and the radii `circles`. It needs `add=True`.
+
+    With `inches=False` the radii are in the units of the x axis. Otherwise the largest is that many inches.
+    """
+    if circles is None or not as_flag(add, "add"):
+        raise UnsupportedError("symbols only adds circles to a picture. Start one with plot(), then give add=True.")
+    centres = np.column_stack(read_coordinates("symbols", x, y).numbers())
+    radii = as_numbers(circles, "circles")
+    check_lengths({"x": len(centres), "circles": len(radii)})
+    if (radii < 0).any():
+        raise StatclfError("circles has a negative radius.")
+    longest = as_number(inches, "inches", 0)
+    if longest and (radii > 0).any():
+        radii = radii * longest / np.nanmax(radii)
+    pen = Pen.of(col=fg, lty=lty, lwd=lwd)
+    ax = axes_to_add_to("symbols", ax)
+    shapes = library("collections").EllipseCollection(
+        widths=2 * radii,
+        heights=2 * radii,
+        angles=0,
+        units="inches" if longest else "x",
+        offsets=centres,
+        offset_transform=ax.transData,
+        facecolors=as_colours(bg),
+        edgecolors=pen.colours,
+        linewidths=pen.widths,
+        linestyles=pen.line()["linestyle"],
+    )
+    ax.add_collection(shapes, autolim=False)
     return ax
