@@ -12,7 +12,7 @@ LEFT_BY_THE_STAR_IMPORT = [
     *("yaml", "ssl", "email", "http", "urllib.request", "statistics", "fractions", "difflib", "threadpoolctl"),
     *("statclf.packages", "statclf.plotnine", "statclf.dask", "statclf.porting.port", "statclf.porting.infer"),
     *("statclf.saving.stored", "statclf.plots.drawers", "statclf.reports.versions", "statclf.base.text"),
-    "statclf.base.files.delimited",
+    *("statclf.base.files.delimited", "statclf.models.engines.estimator_fit"),
     *("statclf.numerics.lasso.fit_path", "statclf.numerics.neighbours", "statclf.inference.margin_rows"),
 ]
 

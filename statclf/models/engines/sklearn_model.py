@@ -7,7 +7,7 @@ estimator_fitting.py fits, and estimator_fit.py predicts.
 import functools
 import inspect
 from collections.abc import Callable
-from typing import ParamSpec, TypeVar
+from typing import TYPE_CHECKING, ParamSpec, TypeVar
 
 from statclf.arguments import bound_arguments, public_function
 from statclf.inputs.accepted import (
@@ -22,7 +22,9 @@ from statclf.inputs.accepted import (
     VectorLike,
 )
 from statclf.models.core.any_frame import frame_options
-from statclf.models.engines.estimator_fit import Estimator, SklearnClassifier, SklearnRegression
+
+if TYPE_CHECKING:
+    from statclf.models.engines.estimator_fit import Estimator, SklearnClassifier, SklearnRegression
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
@@ -46,7 +48,7 @@ def _keeps_call_of_estimator(function: Callable[Parameters, Result]) -> Callable
 
 @_keeps_call_of_estimator
 def sklearn_model(
-    estimator: Estimator,
+    estimator: "Estimator",
     formula: str | MatrixLike | None = None,
     data: FrameLike | VectorLike | None = None,
     *,
@@ -59,7 +61,7 @@ def sklearn_model(
     x: MatrixLike | None = None,
     y: VectorLike | None = None,
     **parameters: object,
-) -> SklearnClassifier | SklearnRegression:
+) -> "SklearnClassifier | SklearnRegression":
     """Make a fit of any classifier or regressor of scikit-learn, which may be a pipeline or another library's.
 
     It takes a formula and data, or a matrix and a response as `sklearn_model(estimator, x, y)`. A clone of `estimator`

@@ -28,7 +28,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 # With fewer rows, a tree's time is spent in Python, where threads would only wait for one another.
-_ROWS_FOR_THREADS = 2_000
+_ROWS_FOR_THREADS = 400
 # Random numbers up to this size decide between classes that have equal shares of a leaf.
 _TIE_BREAKER = 1e-12
 
