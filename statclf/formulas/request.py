@@ -88,17 +88,19 @@ def parsed_argument(given: Given | str) -> Given | Expression:
     return parse(given) if isinstance(given, str) else given
 
 
+def na_action_name(given: object) -> object:
+    """The "omit" of "na.omit", or of the function `na_omit`. Whatever has no name is left as it is."""
+    name = getattr(given, "__name__", given)
+    return name.removeprefix("na.").removeprefix("na_") if isinstance(name, str) else name
+
+
 def as_na_action(given: NaAction | None) -> str:
     """One of "omit", "exclude" and "fail", from a name such as "na.omit" or from a function such as `na_omit`."""
     if given is None:
         return "omit"
-    name = getattr(given, "__name__", given)
-    if isinstance(name, str):
-        name = name.removeprefix("na.").removeprefix("na_")
-    return one_of(name, "na_action", ("omit", "exclude", "fail"))
+    return one_of(na_action_name(given), "na_action", ("omit", "exclude", "fail"))
 
 
 def keeps_gaps(na_action: NaAction | None) -> bool:
     """Whether this is na.pass or na.roughfix, by which a model that takes it keeps the rows that lack a predictor."""
-    name = str(getattr(na_action, "__name__", na_action))
-    return name.removeprefix("na.").removeprefix("na_") in ("pass", "roughfix")
+    return na_action_name(na_action) in ("pass", "roughfix")

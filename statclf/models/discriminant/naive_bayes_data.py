@@ -10,6 +10,7 @@ from statclf.base.bag_of_words import BagOfWords
 from statclf.errors import StatclfError, listing
 from statclf.formulas.frame import Frame
 from statclf.formulas.matrix_frame import matrix_frame
+from statclf.formulas.request import na_action_name
 from statclf.inputs.accepted import Env, FrameLike, Functions, MatrixLike, NaAction, Subset, VectorLike
 from statclf.inputs.class_labels import as_classes
 from statclf.models.core.any_frame import frame_of_classes, is_formula_form
@@ -29,7 +30,7 @@ def naive_bayes_frame(
     env: Env | None,
 ) -> Frame:
     """The model frame of a call of `naiveBayes`: with a formula, with a bag of words, or with any other `x`."""
-    keeps_incomplete = na_action in (None, "na.pass", "na_pass", "pass")
+    keeps_incomplete = na_action_name(na_action) in (None, "pass")
     if keeps_incomplete:
         na_action = None
     options: dict[str, Any] = {

@@ -13,6 +13,7 @@ from statclf.errors import StatclfError, listing
 from statclf.formulas.design import Design
 from statclf.formulas.frame import ModelFrame
 from statclf.formulas.options import FormulaOptions
+from statclf.formulas.request import na_action_name
 from statclf.inputs.class_labels import as_classes
 from statclf.inputs.vectors import as_vector, kind_of
 from statclf.models.core.any_frame import frame_of_call, rows_that_count
@@ -41,7 +42,6 @@ from statclf.models.engines.estimators import (
 )
 from statclf.rlang.values import Value
 
-_PASSING = ("na.pass", "na_pass", "pass")
 _NUMBERS = ("numeric", "logical")
 _MOST_NAMED = 20  # columns, in a message
 _FLOAT_FOR_INT = re.compile(r"must be .*an int .* Got (np\.float64\()?\d+\.0\b")  # in scikit-learn's words
@@ -54,7 +54,7 @@ def fit_estimator(
     unseeded = with_parameters(estimator, values_of(parameters))
     engine = copy_of(unseeded)
     has_classes = is_classifier(engine)
-    passes_gaps = getattr(options.get("na_action"), "__name__", options.get("na_action")) in _PASSING
+    passes_gaps = na_action_name(options.get("na_action")) == "pass"
     if passes_gaps:
         options |= {"na_action": None, "keeps_missing_predictors": True}
     frame = _frame_for(engine, call, has_classes, options)

@@ -12,6 +12,7 @@ from statclf.formulas.frame import ModelFrame, in_memory
 from statclf.formulas.matrix_frame import matrix_frame
 from statclf.formulas.new_rows import new_frame
 from statclf.formulas.options import FormulaOptions, FrameOptions
+from statclf.formulas.request import na_action_name
 from statclf.inputs.accepted import FrameLike, MatrixLike, NewData, PerLabel, VectorLike
 from statclf.inputs.class_labels import as_classes
 from statclf.inputs.factors import as_factor, recoded
@@ -35,7 +36,7 @@ _FEW_VALUES = 5
 
 
 def is_roughfix(na_action: object) -> bool:
-    return str(getattr(na_action, "__name__", na_action)) in ("na.roughfix", "na_roughfix", "roughfix")
+    return na_action_name(na_action) == "roughfix"
 
 
 def forest_frame(

@@ -13,7 +13,7 @@ import pandas as pd
 from statclf.base.row_labels import automatic_labels
 from statclf.errors import StatclfError, one_of
 from statclf.formulas.frame import ModelFrame
-from statclf.formulas.request import as_na_action
+from statclf.formulas.request import as_na_action, na_action_name
 from statclf.inputs.accepted import NaAction, NewData
 from statclf.inputs.factors import labels_of
 from statclf.internal import frozen_dataclass
@@ -26,7 +26,7 @@ from statclf.printing.printout import Printout
 
 
 def keeps_gaps(na_action: NaAction) -> bool:
-    return na_action in ("pass", "na.pass", "na_pass")
+    return na_action_name(na_action) == "pass"
 
 
 @frozen_dataclass

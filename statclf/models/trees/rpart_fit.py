@@ -230,7 +230,7 @@ class Rpart(TreeFit):
         `unseen="na"`, a row that has a new level of a factor gets a missing value, where it would else be an error.
         """
         predicted = self._predicted(newdata, type, cutoff, unseen)
-        if self._is_like_r and newdata is not None and len(self.frame) == 1:
+        if self._is_like_r and newdata is not None and len(self._estimate.nodes) == 1:
             return _without_row_names(predicted)  # as R has them from a tree with no split
         return predicted
 

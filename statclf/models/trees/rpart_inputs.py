@@ -11,6 +11,7 @@ import pandas as pd
 from statclf.errors import StatclfError, UnsupportedError, brief, listing, one_of, quoted
 from statclf.formulas.frame import ModelFrame
 from statclf.formulas.options import FrameOptions
+from statclf.formulas.request import na_action_name
 from statclf.inputs.accepted import FrameLike
 from statclf.inputs.factors import as_factor, labels_of
 from statclf.inputs.vectors import as_count, as_number, as_numbers
@@ -23,9 +24,8 @@ from statclf.rownumbers import RowNumbers
 
 def rpart_frame(formula: object, data: FrameLike | None, options: FrameOptions) -> ModelFrame:
     """The model frame. By default it keeps every row that has the response and some predictor."""
-    action = options.get("na_action") or "na.rpart"
-    action = str(getattr(action, "__name__", action)).removeprefix("na.").removeprefix("na_")
-    action = one_of(action, "na_action", ("rpart", "pass", "omit", "exclude", "fail"))
+    name = na_action_name(options.get("na_action") or "na.rpart")
+    action = one_of(name, "na_action", ("rpart", "pass", "omit", "exclude", "fail"))
     keeps_gaps = action in ("rpart", "pass")
     options = {**options, "na_action": "omit" if keeps_gaps else action}
     frame = tree_frame("rpart", formula, data, keeps_gaps=keeps_gaps, **options)
@@ -63,7 +63,7 @@ def method_of(frame: ModelFrame, method: str | None, parms: object, like_r: bool
         raise UnsupportedError(
             'rpart has the methods "anova", "class" and "poisson", and none for survival or your own.'
         )
-    method = _completed(method, "method", ("anova", "class", "poisson"))
+    method = one_of(method, "method", ("anova", "class", "poisson"))
     if method == "class":
         classes = Classes.of_levels(response_levels(frame)) if like_r else Classes.of_response(frame)
         if len(classes.groups) < 2:
@@ -98,18 +98,12 @@ def costs_of(cost: object, names: list[str]) -> np.ndarray | None:
     return costs
 
 
-def _completed(value: object, argument: str, choices: tuple[str, ...]) -> str:
-    """As in R, the start of a choice is enough."""
-    matches = [choice for choice in choices if isinstance(value, str) and choice.startswith(value)]
-    return matches[0] if len(matches) == 1 else one_of(value, argument, choices)
-
-
 def _entries(parms: object, names: tuple[str, ...]) -> dict[str, Any]:
     if parms is None:
         return {}
     if not isinstance(parms, Mapping):
         raise StatclfError(f"parms must be a dict with any of {quoted(names)}, not {brief(parms)}.")
-    return {_completed(name, "A name in parms", names): value for name, value in parms.items()}
+    return {one_of(name, "A name in parms", names): value for name, value in parms.items()}
 
 
 def _poisson(frame: ModelFrame, parms: object) -> Poisson:
@@ -132,7 +126,7 @@ def _classification(response: Response, classes: Classes, parms: object) -> Clas
     return Classification(
         prior=prior,
         loss=1 - np.eye(groups) if entries.get("loss") is None else _loss(entries["loss"], classes),
-        uses_entropy=_completed(split, "split", ("gini", "information")) == "information",
+        uses_entropy=one_of(split, "split", ("gini", "information")) == "information",
         shares=shares_of(response, groups),
         names=tuple(classes.groups),
         places=classes.present,

@@ -14,6 +14,7 @@ from statclf.base.flags import as_flag
 from statclf.base.values import cells_of
 from statclf.errors import StatclfError, UnsupportedError, listing, one_of, warn
 from statclf.formulas.frame import ModelFrame
+from statclf.formulas.request import na_action_name
 from statclf.inputs.accepted import Env, FrameLike, Functions, MatrixLike, NaAction, PerRow, Subset
 from statclf.inputs.vectors import as_number, single_value
 from statclf.models.core.any_frame import frame_options
@@ -109,7 +110,7 @@ def tree(
         6) Petal.Width < 1.75 54  33.320 versicolor ( 0.00000 0.90741 0.09259 ) *
         7) Petal.Width > 1.75 46   9.635 virginica ( 0.00000 0.02174 0.97826 ) *
     """
-    if na_action in ("na.pass", "na_pass", "pass"):
+    if na_action_name(na_action) == "pass":
         raise UnsupportedError("tree drops the rows that have missing values. To keep them, use rpart or impute().")
     frame = tree_frame("tree", formula, data, keeps_gaps=False, **frame_options(locals()))
     like_r = as_flag(like_r, "like_r")

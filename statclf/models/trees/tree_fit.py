@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 
 from statclf.formulas.frame import ModelFrame
-from statclf.inputs.accepted import NewData
 from statclf.internal import frozen_dataclass
-from statclf.models.core.fit import Fit, over_rows, training_of
+from statclf.models.core.fit import Fit, training_of
 from statclf.models.core.levels import GivesMeans
 from statclf.models.trees.variables import TreeVariable, values_of, variables_of
 from statclf.numerics.trees.checks import check_nodes
@@ -78,10 +77,6 @@ class TreeFit(Fit):
         nodes = self._estimate.nodes
         names = [variable.name for variable in self._variables]
         return [LEAF if nodes.is_leaf[each] else names[nodes.primary(each).variable] for each in range(len(nodes))]
-
-    def _numbers_for(self, newdata: NewData | None, unseen: str) -> pd.Series:
-        """The predictions of a regression tree."""
-        return over_rows(self, newdata, lambda rows: rows.labelled(self._estimate.means(rows)), unseen=unseen)
 
     @property
     def where(self) -> pd.Series:

@@ -71,7 +71,6 @@ def variables_of(design: Design, separator: str = "") -> list[TreeVariable]:
         expression = design.terms.variables[label]
         name = expression.name if isinstance(expression, Name) else label  # The label of a name may be in backticks.
         if coding.kind == "factor":
-            # An ordered factor is known by its polynomial contrasts, the first of which is the linear one.
             variables.append(TreeVariable(name, coding.names, coding.is_ordered))
         elif coding.kind == "logical" or len(coding.names) == 1:
             variables.append(TreeVariable(name))
